@@ -28,7 +28,10 @@ def runtime_batches(variant: str | None = None) -> dict[str, list[Path]]:
         family = source.stem.partition("_")[0]
         name = family if family in ("api", "math") else "scheduler"
         # These choose the system's interfaces by macros, before any include.
-        batches.setdefault(source.stem if family == "fibers" else name, []).append(source)
+        is_apart = family == "fibers"
+        # The linker leaves it out where a variant's library defines the offset.
+        is_apart |= source.stem == "device_offset"
+        batches.setdefault(source.stem if is_apart else name, []).append(source)
     return batches
 
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <map>
 
+#include "addresses.h"
 #include "api_allocations.h"
 #include "barriers.h"
 #include "block_state.h"
@@ -154,3 +155,5 @@ __attribute__((constructor(101))) void start_checking() {
 
 }  // namespace
 }  // namespace cuforge::checks
+
+const std::uintptr_t cuforge::device_offset = 0;

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string>
 
+#include "addresses.h"
 #include "api_allocations.h"
 #include "code_addresses.h"
 #include "sampling.h"
@@ -16,6 +17,8 @@
 #ifndef _WIN32
 #include <unistd.h>
 #endif
+
+const std::uintptr_t cuforge::device_offset = 0;
 
 namespace cuforge::counters {
 namespace {

@@ -4,18 +4,12 @@
 #include <cstdint>
 #include <map>
 
+#include "addresses.h"
+#include "areas.h"
+#include "faults.h"
 #include "observer.h"
-
-#ifdef _WIN32
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
-#define WIN32_LEAN_AND_MEAN
-#include <windows.h>
-#else
-#include <sys/mman.h>
-#include <unistd.h>
-#endif
+#include "pages.h"
+#include "variables.h"
 
 namespace cuforge::api {
 
@@ -25,11 +19,13 @@ bool has_unlisted_symbols = false;
 namespace {
 
 constexpr std::size_t kAlignment = 512;
-constexpr std::size_t kPage = 4096;
-constexpr std::size_t kHugePage = 2 << 20;
 constexpr std::size_t kLeastSlack = 32 << 10;
+// Linux allows a process 65,530 mappings. Beyond this many, small allocations share areas.
+constexpr std::size_t kMostSeparateAreas = 2048;
+constexpr std::size_t kSharedAreaSize = 4 * kHugePage;
 
 std::size_t used = 0;
+std::size_t hosts_own_count = 0;
 
 using Table = std::map<std::uintptr_t, Allocation>;
 
@@ -38,39 +34,46 @@ Table& table() {
   return allocations;
 }
 
-#ifdef _WIN32
-
-void* map_pages(std::size_t size) {
-  return VirtualAlloc(nullptr, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+std::shared_ptr<char> owned_area(const Area& wanted) {
+  char* const start = map_area(wanted);
+  require(start, "the host has no more memory", cudaErrorMemoryAllocation);
+  return {start, unmap_area};
 }
 
-void unmap_pages(void* pages, std::size_t) { VirtualFree(pages, 0, MEM_RELEASE); }
-
-std::size_t host_memory() {
-  MEMORYSTATUSEX status = {};
-  status.dwLength = sizeof status;
-  GlobalMemoryStatusEx(&status);
-  return status.ullTotalPhys;
+void place_alone(Allocation& made) {
+  // Arrays that all start on a page boundary would compete for the same cache sets.
+  static std::size_t count = 0;
+  const bool on_device = made.kind == Memory::device;
+  const std::size_t stagger = on_device ? count++ * kAlignment % kPage : 0;
+  made.slack = std::clamp(made.size, kLeastSlack, kHugePage) / kPage * kPage;
+  made.area = owned_area({nullptr, made.size, made.slack + stagger, made.slack, !on_device});
+  made.base = visible_address(made.area.get());
 }
 
-#else
-
-void* map_pages(std::size_t size) {
-  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
-  if (pages == MAP_FAILED) return nullptr;
-#ifdef MADV_HUGEPAGE
-  if (size >= 4 * kHugePage) madvise(pages, size, MADV_HUGEPAGE);
-#endif
-  return pages;
+// Side by side, as on a GPU. No address in the area is used twice, so each is still zeroed.
+void place_with_others(Allocation& made) {
+  struct Open {
+    std::shared_ptr<char> area;
+    std::size_t filled = kSharedAreaSize;
+  };
+  static Open* const open_areas = new Open[2];
+  const bool host_has_it = made.kind != Memory::device;
+  Open& open = open_areas[host_has_it];
+  const std::size_t size = round_up(made.size, kAlignment);
+  if (size > kSharedAreaSize - open.filled) {
+    open = {owned_area({"an area of small allocations", kSharedAreaSize, kLeastSlack, kLeastSlack,
+                        host_has_it}),
+            0};
+  }
+  made.area = open.area;
+  made.base = visible_address(open.area.get() + open.filled);
+  open.filled += size;
 }
 
-void unmap_pages(void* pages, std::size_t size) { munmap(pages, size); }
-
-std::size_t host_memory() {
-  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+bool is_hosts_own(const void* address) {
+  const Allocation* found = hosts_own_count ? find_allocation(address) : nullptr;
+  return found && found->is_hosts_own();
 }
-
-#endif
 
 }  // namespace
 
@@ -89,36 +92,35 @@ Allocation& allocate(std::size_t size, Memory kind, unsigned flags) {
                                         " bytes were asked for, and the CPU device has " +
                                         std::to_string(room) + " free");
   }
-  // Arrays that all start on a page boundary would compete for the same cache sets.
-  static std::size_t count = 0;
-  const std::size_t stagger = kind == Memory::device ? count++ * kAlignment % kPage : 0;
+  catch_faults();
   Allocation made{nullptr, size, kind, flags};
   if (observer) {
     made.base = observer->allocate(made);
     require(made.base, "the host has no more memory", cudaErrorMemoryAllocation);
-    if (kind == Memory::device) used += size;
-    return adopt(made);
+  } else if (size <= kSharedAreaSize / 8 && area_count() >= kMostSeparateAreas) {
+    place_with_others(made);
+  } else {
+    place_alone(made);
   }
-  made.slack = std::clamp(size, kLeastSlack, kHugePage) / kPage * kPage;
-  made.mapping_size = stagger + size + 2 * made.slack;
-  made.mapping = map_pages(made.mapping_size);
-  require(made.mapping, "the host has no more memory", cudaErrorMemoryAllocation);
-  made.base = static_cast<char*>(made.mapping) + made.slack + stagger;
   if (kind == Memory::device) used += size;
   return adopt(made);
 }
 
 Allocation& adopt(const Allocation& memory) {
-  Allocation& entry = table().emplace(as_number(memory.base), memory).first->second;
+  const auto [place, is_new] = table().emplace(as_number(memory.base), memory);
+  Allocation& entry = place->second;
   entry.size = std::max(entry.size, memory.size);
+  hosts_own_count += is_new && entry.is_hosts_own();
+  if (entry.kind == Memory::registered) add_variable({nullptr, entry.base, entry.base, entry.size});
   if (observer) observer->adopted(entry);
   return entry;
 }
 
 void release(const Allocation& allocation) {
   if (allocation.kind == Memory::device) used -= allocation.size;
+  if (allocation.kind == Memory::registered) remove_variable(allocation.base);
+  hosts_own_count -= allocation.is_hosts_own();
   if (observer) observer->release(allocation);
-  if (allocation.mapping) unmap_pages(allocation.mapping, allocation.mapping_size);
   table().erase(as_number(allocation.base));
 }
 
@@ -127,6 +129,17 @@ void release_all() {
     const Allocation& allocation = next++->second;
     if (!allocation.is_symbol()) release(allocation);
   }
+}
+
+char* listed_address(const void* visible) {
+  char* const address = static_cast<char*>(const_cast<void*>(visible));
+  return is_hosts_own(real_address(address)) ? real_address(address) : address;
+}
+
+char* accessible_address(const void* listed) {
+  char* const address = static_cast<char*>(const_cast<void*>(listed));
+  const Allocation* found = find_allocation(address);
+  return found && !found->is_hosts_own() ? real_address(address) : address;
 }
 
 Allocation* find_allocation(const void* address) {
@@ -155,18 +168,29 @@ bool overlaps_allocation(const void* address, std::size_t size) {
 
 }  // namespace cuforge::api
 
-cuforge::Symbol::Symbol(const volatile void* address, std::size_t size, SymbolKind kind,
-                        const char* name) {
+void* cuforge::argument_for_kernel(void* visible) {
+  return api::is_hosts_own(visible) ? visible_address(visible) : visible;
+}
+
+void cuforge::register_variable(void* host_shadow, void* real, std::size_t size, SymbolKind kind,
+                                const char* name) {
   using namespace api;
   query("cudaRegisterVariable", [&] {
-    if (!address) {
-      has_unlisted_symbols = true;
-      return;
-    }
-    adopt({static_cast<char*>(const_cast<void*>(address)), size,
-           kind == SymbolKind::managed ? Memory::managed_symbol : Memory::symbol, 0, name})
-        .is_constant = kind == SymbolKind::constant;
+    char* const storage = static_cast<char*>(real);
+    add_variable({name, static_cast<char*>(host_shadow), storage, size});
+    Allocation& entry = kind == SymbolKind::managed
+                            ? adopt({storage, size, Memory::managed_symbol, 0, name})
+                            : adopt({visible_address(storage), size, Memory::symbol, 0, name});
+    entry.is_constant = kind == SymbolKind::constant;
+    entry.address_taken |= real != host_shadow;
   });
+}
+
+cuforge::Symbol::Symbol(const volatile void* address, std::size_t size, SymbolKind kind,
+                        const char* name) {
+  void* const storage = const_cast<void*>(address);
+  if (storage) register_variable(storage, storage, size, kind, name);
+  api::has_unlisted_symbols |= !storage;
 }
 
 void cuforge_trust_host_pointers() { cuforge::api::trusts_host_pointers = true; }

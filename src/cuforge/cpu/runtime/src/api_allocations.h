@@ -1,5 +1,8 @@
-// The table of all memory that a kernel may use. Callers hold the API's lock.
+// The table of all memory that a kernel may use. Its addresses are visible ones, and callers hold
+// the API's lock.
 #pragma once
+
+#include <memory>
 
 #include "api_call.h"
 
@@ -17,13 +20,14 @@ struct Allocation {
   bool in_graph = false;       // a graph may use it again after it is freed
   cudaMemPool_t pool = nullptr;
   std::size_t slack = 0;  // mapped on each side, so that a small overrun is as harmless as on a GPU
-  void* mapping = nullptr;
-  std::size_t mapping_size = 0;
+  std::shared_ptr<char> area = nullptr;  // unmapped with the last allocation in it
   bool is_constant = false;
 
   bool is_managed() const { return kind == Memory::managed || kind == Memory::managed_symbol; }
   bool is_host() const { return kind == Memory::pinned || kind == Memory::registered; }
   bool is_symbol() const { return kind == Memory::symbol || kind == Memory::managed_symbol; }
+  // Whether its visible address is also its real one, since it cannot be mapped twice.
+  bool is_hosts_own() const { return kind == Memory::registered || kind == Memory::managed_symbol; }
   bool is_shadow() const { return kind == Memory::symbol && !address_taken; }
   std::size_t bytes_from(const void* address) const {
     return base + size - static_cast<const char*>(address);
@@ -38,11 +42,16 @@ void release(const Allocation& allocation);
 // Leaves only the symbols.
 void release_all();
 
+// Undoes argument_for_kernel, for a pointer that a kernel has stored.
+char* listed_address(const void* visible);
 // The allocation that holds the address, or null.
 Allocation* find_allocation(const void* address);
 // Also accepts its slack, and the address one past its end.
 Allocation* find_allocation_near(const void* address);
 bool overlaps_allocation(const void* address, std::size_t size);
+
+// Where the runtime itself reads and writes what a listed address points to.
+char* accessible_address(const void* listed);
 
 std::size_t total_memory();
 std::size_t used_memory();

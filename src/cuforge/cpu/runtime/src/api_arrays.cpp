@@ -35,17 +35,19 @@ cudaArray_t create_array(const cudaChannelFormatDesc& format, cudaExtent extent,
 
 char* texture_memory(void* pointer, const cudaChannelFormatDesc& format) {
   check_format(format);
+  pointer = listed_address(pointer);
   const Allocation* found = find_allocation(pointer);
   require(found || (pointer && trusts_host_pointers), "the pointer is not to device memory");
-  require(!found || !found->mapping || (static_cast<char*>(pointer) - found->base) % 512 == 0,
+  require(!found || !found->area || (static_cast<char*>(pointer) - found->base) % 512 == 0,
           "a texture's memory must be aligned to 512 bytes");
-  return static_cast<char*>(pointer);
+  return accessible_address(pointer);
 }
 
 Image image_of(const cudaResourceDesc& resource) {
   Image image = {resource, {}, {}, 0};
   if (resource.resType == cudaResourceTypeArray) {
     image.layout = Handles<cudaArray>::get(resource.res.array.array);
+    image.layout.data = accessible_address(image.layout.data);
     image.pitch = image.layout.pitch();
   } else if (resource.resType == cudaResourceTypeLinear) {
     const auto& linear = resource.res.linear;

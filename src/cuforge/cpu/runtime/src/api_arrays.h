@@ -22,7 +22,7 @@ namespace cuforge::api {
 struct Image {
   cudaResourceDesc resource;
   cudaTextureDesc sampling;
-  cudaArray layout;
+  cudaArray layout;  // with a real address, where an array's own is visible
   std::size_t pitch;
 
   char* at(int x, int y, int z) const {

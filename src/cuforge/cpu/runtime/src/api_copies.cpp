@@ -2,22 +2,26 @@
 #include <algorithm>
 #include <cstring>
 
+#include "addresses.h"
 #include "api_allocations.h"
 #include "api_arrays.h"
 #include "api_work.h"
+#include "areas.h"
+#include "faults.h"
 #include "observer.h"
+#include "variables.h"
 
 namespace cuforge::api {
 namespace {
 
-// Where a box starts in memory.
+// Where a box starts in memory, as the table of allocations lists it.
 struct Place {
   char* start;
   size_t pitch = 0;
   size_t slice_pitch = 0;
 
   Place(const void* address, size_t row = 0, size_t slice = 0)
-      : start(static_cast<char*>(const_cast<void*>(address))), pitch(row), slice_pitch(slice) {}
+      : start(listed_address(address)), pitch(row), slice_pitch(slice) {}
   char* row(size_t y, size_t z) const { return start + y * pitch + z * slice_pitch; }
 };
 
@@ -28,19 +32,25 @@ void check(const Place& place, cudaExtent box, bool must_be_device, const char* 
     fail(cudaErrorInvalidValue, std::string("the ") + role + " " + reason);
   };
   if (!place.start) refuse("is null");
-  const Allocation* found = find_allocation(place.start);
-  if (found && found->is_shadow()) {
-    if (must_be_device)
-      refuse(std::string("is the host's address of ") + found->name +
-             "; use cudaMemcpyToSymbol, cudaMemcpyFromSymbol or cudaGetSymbolAddress");
-  } else if (found) {
-    const size_t room = found->bytes_from(place.start);
+  const char* const start = on_device() ? visible_address(place.start) : place.start;
+  const Allocation* found = find_allocation(start);
+  if (found && !found->is_shadow()) {
+    const size_t room = found->bytes_from(start);
     const size_t span =
         (box.depth - 1) * place.slice_pitch + (box.height - 1) * place.pitch + box.width;
     if (span > room || box.width > room || box.height > room || box.depth > room) {
       refuse("has " + std::to_string(room) + " bytes, and the call needs " + std::to_string(span));
     }
-  } else if (must_be_device && !trusts_host_pointers && !on_device()) {
+  } else if (on_device()) {
+    return;
+  } else if (const auto variable = variable_on_host(place.start); variable && must_be_device) {
+    refuse(std::string("is the host's address of ") + variable->name +
+           "; use cudaMemcpyToSymbol, cudaMemcpyFromSymbol or cudaGetSymbolAddress");
+  } else if (is_in_device_heap(real_address(place.start))) {
+    refuse("is from malloc in a kernel, which only kernels can use");
+  } else if (is_among_areas(as_number(real_address(place.start)))) {
+    refuse("has been freed, or lies outside its allocation");
+  } else if (must_be_device && !trusts_host_pointers) {
     refuse("is not device memory: check the direction, and that it is allocated and not freed");
   }
 }
@@ -61,7 +71,14 @@ bool reads_device(cudaMemcpyKind kind) {
   return kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
 }
 
+// A kernel's own call gives real addresses.
+void make_accessible(Place& place) {
+  if (!on_device()) place.start = accessible_address(place.start);
+}
+
 Work move_rows(Place to, Place from, cudaExtent box) {
+  make_accessible(to);
+  make_accessible(from);
   return {cudaGraphNodeTypeMemcpy, [=] {
             if (copy_observer)
               copy_observer(to.start, from.start, box.width * box.height * box.depth);
@@ -98,6 +115,7 @@ Work fill_box(Place to, unsigned value, size_t element_size, cudaExtent box) {
   if (is_empty(box)) return {cudaGraphNodeTypeMemset, {}};
   require(box.height == 1 || box.width <= to.pitch, "a row is wider than its pitch");
   check(to, box, true, "destination");
+  make_accessible(to);
   return {cudaGraphNodeTypeMemset, [=] {
             const Unlocked unlocked;
             for (size_t z = 0; z < box.depth; ++z) {
@@ -148,9 +166,10 @@ cudaMemcpyKind outward(cudaMemcpyKind kind) {
 
 // Null for a variable that the translator could not list.
 Allocation* find_symbol(const void* symbol) {
-  Allocation* found = find_allocation(symbol);
-  if (found && found->is_symbol() && found->base == symbol) return found;
-  require(symbol && !found && has_unlisted_symbols,
+  const auto variable = variable_on_host(symbol);
+  if (variable && variable->name && variable->shadow == symbol)
+    return find_allocation(listed_address(visible_address(variable->real)));
+  require(symbol && !find_allocation(symbol) && has_unlisted_symbols,
           "the symbol is not a __device__ or __constant__ variable: pass the variable itself, not "
           "its address or its name in quotes",
           cudaErrorInvalidSymbol);
@@ -163,7 +182,7 @@ Place in_symbol(const void* symbol, size_t offset, size_t size) {
     fail(cudaErrorInvalidValue, "the variable has " + std::to_string(found->size) +
                                     " bytes, and the call needs " + std::to_string(offset + size));
   }
-  return static_cast<const char*>(symbol) + offset;
+  return (found ? found->base : static_cast<const char*>(symbol)) + offset;
 }
 
 Work copy_to_symbol(const void* symbol, const void* from, size_t size, size_t offset,
@@ -385,7 +404,8 @@ cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
   return call(__func__, [&] {
     Allocation* found = find_symbol(symbol);
     (found ? found->address_taken : trusts_host_pointers) = true;
-    given(pointer) = const_cast<void*>(symbol);
+    cuforge::catch_faults();
+    given(pointer) = found ? cuforge::argument_for_kernel(found->base) : const_cast<void*>(symbol);
   });
 }
 

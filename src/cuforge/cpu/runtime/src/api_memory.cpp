@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "addresses.h"
 #include "api_allocations.h"
 #include "api_work.h"
 
@@ -100,6 +101,7 @@ Allocation& pinned(const void* pointer) {
 
 // Host and device use the same pages here, so hints about managed memory are only checked.
 void require_managed(const void* pointer, size_t size) {
+  pointer = listed_address(pointer);
   const Allocation* found = find_allocation(pointer);
   require(found && found->is_managed(), "the pointer is not to managed memory");
   require(size <= found->bytes_from(pointer), "the range goes past the end of its allocation");
@@ -114,8 +116,9 @@ void require_location(cudaMemLocation location) {
 
 cudaError_t cudaMalloc(void** pointer, size_t size) {
   if (cuforge::on_device()) {
-    *pointer = cuforge::device::malloc(size);
-    return *pointer ? cudaSuccess : cudaErrorMemoryAllocation;
+    void* const block = cuforge::device::malloc(size);
+    *pointer = block ? cuforge::visible_address(block) : nullptr;
+    return block ? cudaSuccess : cudaErrorMemoryAllocation;
   }
   return call(__func__, [&] { hand_out(pointer, size, Memory::device); });
 }
@@ -196,7 +199,7 @@ cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned flags) 
   return call(__func__, [&] {
     require(flags == 0, "the flags must be 0");
     pinned(host);
-    given(device) = host;
+    given(device) = cuforge::argument_for_kernel(host);
   });
 }
 
@@ -213,14 +216,15 @@ cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
   return call(__func__, [&] {
-    void* address = const_cast<void*>(pointer);
-    const Allocation* found = find_allocation(pointer);
+    void* const address = listed_address(pointer);
+    void* const for_kernels = cuforge::argument_for_kernel(address);
+    const Allocation* found = find_allocation(address);
     if (!found || found->is_shadow()) {
       given(attributes) = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, address};
     } else if (found->is_managed()) {
-      given(attributes) = {cudaMemoryTypeManaged, 0, address, address};
+      given(attributes) = {cudaMemoryTypeManaged, 0, for_kernels, address};
     } else if (found->is_host()) {
-      given(attributes) = {cudaMemoryTypeHost, 0, address, address};
+      given(attributes) = {cudaMemoryTypeHost, 0, for_kernels, address};
     } else {
       given(attributes) = {cudaMemoryTypeDevice, 0, address, nullptr};
     }

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <string>
 
+#include "device_heap.h"
 #include "observer.h"
 #include "report.h"
 #include "worker.h"
@@ -69,17 +70,6 @@ void add_output(const std::string& text, Site site) {
   if (pending.bytes > kMostPendingBytes) write_pending(pending);
 }
 
-struct Heap {
-  std::mutex mutex;
-  std::map<const void*, std::size_t> sizes;
-  std::size_t used = 0;
-};
-
-Heap& heap() {
-  static Heap* const instance = new Heap;
-  return *instance;
-}
-
 std::string narrow(const wchar_t* text) {
   std::string result;
   for (; *text; ++text) result += *text < 128 ? static_cast<char>(*text) : '?';
@@ -91,19 +81,6 @@ std::string narrow(const wchar_t* text) {
 void flush_device_output() {
   const std::lock_guard<std::mutex> lock(output().mutex);
   write_pending(output());
-}
-
-std::size_t& device_heap_limit() {
-  static std::size_t limit = 8 << 20;
-  return limit;
-}
-
-bool is_in_device_heap(const void* address) {
-  const std::lock_guard<std::mutex> lock(heap().mutex);
-  const auto after = heap().sizes.upper_bound(address);
-  if (after == heap().sizes.begin()) return false;
-  const auto& [start, size] = *std::prev(after);
-  return address <= static_cast<const char*>(start) + size;
 }
 
 namespace device {
@@ -127,22 +104,19 @@ int print(int argument_count, const Format* format, ...) {
 void* malloc(std::size_t size) {
   if (!flags.in_kernel) return std::malloc(size);
   const Unwatched unwatched;
-  const std::lock_guard<std::mutex> lock(heap().mutex);
-  if (size > device_heap_limit() - std::min(heap().used, device_heap_limit())) return nullptr;
-  void* pointer = std::malloc(size);
-  if (pointer) heap().used += heap().sizes[pointer] = size;
+  void* pointer = allocate_in_heap(size);
   if (pointer && observer) observer->heap_allocated(pointer, size);
   return pointer;
 }
 
 void free(void* pointer) {
-  if (flags.in_kernel) {
+  if (!flags.in_kernel) return std::free(pointer);
+  {
     const Unwatched unwatched;
     if (observer) observer->heap_freed(pointer);
-    const std::lock_guard<std::mutex> lock(heap().mutex);
-    if (auto entry = heap().sizes.extract(pointer)) heap().used -= entry.mapped();
+    if (!pointer || free_in_heap(pointer)) return;
   }
-  std::free(pointer);
+  fail_kernel(700, "free got a pointer that is not from malloc in a kernel, or is freed already");
 }
 
 std::clock_t clock() {

@@ -8,6 +8,7 @@
 
 #include <mutex>
 
+#include "faults.h"
 #include "report.h"
 #include "worker.h"
 
@@ -95,9 +96,13 @@ void install_handlers() {
 
 }  // namespace
 
-void catch_kernel_faults([[maybe_unused]] Worker& worker) {
+void catch_faults() {
   static std::once_flag installed;
   std::call_once(installed, install_handlers);
+}
+
+void catch_kernel_faults([[maybe_unused]] Worker& worker) {
+  catch_faults();
 #ifndef _WIN32
   stack_t stack = {};
   stack.ss_sp = worker.signal_stack;

@@ -1,0 +1,118 @@
+#include "pages.h"
+
+#ifdef _WIN32
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+#else
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
+
+#include <cstdint>
+#include <string>
+
+namespace cuforge {
+
+#ifdef _WIN32
+
+bool map_pages(void* place, std::size_t size) {
+  return VirtualAlloc(place, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+}
+
+bool map_pages_twice(void* place, void* other_place, std::size_t size) {
+  const HANDLE pages =
+      CreateFileMappingW(INVALID_HANDLE_VALUE, nullptr, PAGE_READWRITE,
+                         static_cast<DWORD>(size >> 32), static_cast<DWORD>(size), nullptr);
+  if (!pages) return false;
+  const bool first = MapViewOfFileEx(pages, FILE_MAP_WRITE, 0, 0, size, place);
+  const bool both = first && MapViewOfFileEx(pages, FILE_MAP_WRITE, 0, 0, size, other_place);
+  if (first && !both) UnmapViewOfFile(place);
+  CloseHandle(pages);
+  return both;
+}
+
+void unmap_pages(void* place, std::size_t) { VirtualFree(place, 0, MEM_RELEASE); }
+
+void unmap_pages_twice(void* place, void* other_place, std::size_t) {
+  UnmapViewOfFile(place);
+  UnmapViewOfFile(other_place);
+}
+
+bool is_mapped(const void* address) {
+  MEMORY_BASIC_INFORMATION page;
+  return VirtualQuery(address, &page, sizeof page) && page.State == MEM_COMMIT;
+}
+
+std::size_t host_memory() {
+  MEMORYSTATUSEX status = {};
+  status.dwLength = sizeof status;
+  GlobalMemoryStatusEx(&status);
+  return status.ullTotalPhys;
+}
+
+#else
+
+namespace {
+
+// Without MAP_FIXED, which would replace what is there.
+bool map_at(void* place, std::size_t size, int sharing, int file) {
+  void* const pages = mmap(place, size, PROT_READ | PROT_WRITE, sharing, file, 0);
+  if (pages != place && pages != MAP_FAILED) munmap(pages, size);
+#ifdef MADV_HUGEPAGE
+  if (pages == place && size >= 4 * kHugePage) madvise(pages, size, MADV_HUGEPAGE);
+#endif
+  return pages == place;
+}
+
+int open_memory_file() {
+#ifdef __linux__
+  return memfd_create("cuforge", MFD_CLOEXEC);  // /dev/shm is small in a container
+#else
+  const std::string name = "/cuforge-" + std::to_string(getpid());
+  const int file = shm_open(name.c_str(), O_RDWR | O_CREAT | O_EXCL, 0600);
+  shm_unlink(name.c_str());
+  return file;
+#endif
+}
+
+}  // namespace
+
+bool map_pages(void* place, std::size_t size) {
+  return map_at(place, size, MAP_PRIVATE | MAP_ANON, -1);
+}
+
+bool map_pages_twice(void* place, void* other_place, std::size_t size) {
+  const int file = open_memory_file();
+  if (file < 0) return false;
+  const bool first = ftruncate(file, round_up(size, sysconf(_SC_PAGESIZE))) == 0 &&
+                     map_at(place, size, MAP_SHARED, file);
+  const bool both = first && map_at(other_place, size, MAP_SHARED, file);
+  if (first && !both) munmap(place, size);
+  close(file);
+  return both;
+}
+
+void unmap_pages(void* place, std::size_t size) { munmap(place, size); }
+
+void unmap_pages_twice(void* place, void* other_place, std::size_t size) {
+  munmap(place, size);
+  munmap(other_place, size);
+}
+
+bool is_mapped(const void* address) {
+  const std::uintptr_t page = sysconf(_SC_PAGESIZE);
+  const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(address) / page * page;
+  return msync(reinterpret_cast<void*>(start), page, MS_ASYNC) == 0;
+}
+
+std::size_t host_memory() {
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+}
+
+#endif
+
+}  // namespace cuforge
