@@ -6,6 +6,7 @@ from cuforge.findings import CuforgeError, Finding, InputError, Severity
 from cuforge.machine.model import Machine, Toolkit
 from cuforge.toolchain.choose.cpu import CpuToolchain, resolve_cpu
 from cuforge.toolchain.choose.resolve import resolve
+from cuforge.toolchain.install.tool_downloads import ZIG
 from cuforge.toolchain.model import Request, Toolchain
 
 
@@ -15,8 +16,7 @@ class DoctorContext:
     request: Request
     toolchain: Toolchain | None
     verdicts: tuple[Finding, ...]  # what a build for a GPU would say
-    cpu: CpuToolchain | None
-    cpu_verdicts: tuple[Finding, ...]
+    cpu: CpuToolchain
 
     @property
     def has_hardware(self) -> bool:
@@ -26,10 +26,10 @@ class DoctorContext:
 
     @property
     def cpu_suffices(self) -> bool:
-        """Tells whether the CPU device works, with no GPU to build for and no toolkit asked for."""
+        """Tells whether there is no GPU to build for, and no toolkit was asked for."""
         request = self.request
         asked = request.toolkit or request.requirement or request.arch or request.own_archs
-        return not self.has_hardware and not asked and self.cpu is not None
+        return not self.has_hardware and not asked
 
     @property
     def blocking_severity(self) -> Severity:
@@ -43,10 +43,7 @@ class DoctorContext:
 
 def doctor_context(machine: Machine, request: Request) -> DoctorContext:
     toolchain, verdicts = attempt(machine, request)
-    try:
-        return DoctorContext(machine, request, toolchain, verdicts, resolve_cpu(machine), ())
-    except CuforgeError as refusal:
-        return DoctorContext(machine, request, toolchain, verdicts, None, refusal.findings)
+    return DoctorContext(machine, request, toolchain, verdicts, resolve_cpu(machine, ZIG.folder))
 
 
 def attempt(machine: Machine, request: Request) -> tuple[Toolchain | None, tuple[Finding, ...]]:

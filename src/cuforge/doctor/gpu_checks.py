@@ -1,7 +1,5 @@
 """Reports what is worth knowing about the GPUs, or about having none."""
 
-from dataclasses import replace
-
 from cuforge.compat.versions import version_text
 from cuforge.doctor.doctor_context import DoctorContext
 from cuforge.findings import Finding, note, warning
@@ -15,18 +13,9 @@ def no_hardware(context: DoctorContext) -> list[Finding]:
         return []
     machine = context.machine
     absent = "This container has no NVIDIA GPU" if machine.container else "There is no NVIDIA GPU"
-    if context.cpu:
-        compiler = f"{context.cpu.name} {version_text(context.cpu.version, 2)}"
-        message = f"{absent}, so programs will run on the CPU device, built by {compiler}."
-        return [note("no-gpu", message, _how_to_reach_one(machine))]
-    # With a toolchain, programs can still be built for other machines.
-    return [
-        *(
-            replace(f, severity="warning" if context.toolchain else "error")
-            for f in context.cpu_verdicts
-        ),
-        note("no-gpu", f"{absent}, so programs need the CPU device.", _how_to_reach_one(machine)),
-    ]
+    compiler = f"{context.cpu.name} {version_text(context.cpu.version, 2)}"
+    message = f"{absent}, so programs will run on the CPU device, built by {compiler}."
+    return [note("no-gpu", message, _how_to_reach_one(machine))]
 
 
 def _how_to_reach_one(machine: Machine) -> str:

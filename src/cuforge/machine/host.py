@@ -2,6 +2,7 @@
 
 import os
 import sys
+import zlib
 
 from cuforge.compat.versions import Version, parse_version
 from cuforge.machine.adapters import PCI_DEVICES, display_adapters
@@ -18,6 +19,19 @@ def processor() -> str:
     else:
         name = os.uname().machine
     return {"amd64": "x86_64", "arm64": "aarch64"}.get(name.lower(), name.lower())
+
+
+def processor_identity() -> str:
+    """Returns a word that differs between processors with different instructions."""
+    if sys.platform == "win32":
+        facts = os.environ.get("PROCESSOR_IDENTIFIER", "")
+    else:
+        try:
+            with open("/proc/cpuinfo", encoding="ascii", errors="replace") as lines:
+                facts = next((line for line in lines if line.startswith(("flags", "Features"))), "")
+        except OSError:
+            facts = ascii(os.uname())
+    return f"{zlib.crc32(facts.encode(errors='replace')):08x}"
 
 
 def has_fma() -> bool:

@@ -12,13 +12,14 @@ from cuforge.compat.architectures import parse_arch
 from cuforge.findings import CuforgeError
 from cuforge.machine.model import Compiler, Gpu, Machine
 from cuforge.project.model import Project, Settings, Source, Target
-from cuforge.toolchain.choose.cpu import resolve_cpu, zig_toolchain
+from cuforge.toolchain.choose.cpu import resolve_cpu
 from cuforge.toolchain.choose.devices import device_to_run_on
 
 GCC = Compiler("gcc", (12, 2), "g++", "gcc", target="x86_64-linux-gnu")
 MINGW = replace(GCC, target="x86_64-w64-mingw32")
 APPLE = Compiler("clang", (15, 0), "clang++", "clang", target="arm64-apple-darwin23")
 MSVC = Compiler("msvc", (19, 44), "cl.exe", "cl.exe", target="x64")
+ZIG = Path()
 GPU = Gpu("T4", parse_arch("sm_75"))
 
 
@@ -54,15 +55,14 @@ def test_an_unusable_gpu_is_never_hidden(wanted, machine):
 
 def test_msvc_and_old_compilers_are_passed_over():
     unfit = (MSVC, replace(MINGW, version=(8, 1), cxx="old", origin="CXX"))
-    tools = resolve_cpu(Machine("windows", compilers=(*unfit, MINGW)))
+    tools = resolve_cpu(Machine("windows", compilers=(*unfit, MINGW)), ZIG)
     assert tools.cxx == ("g++",)
     assert [finding.id for finding in tools.findings] == ["host-compiler-passed-over"]
-    with pytest.raises(CuforgeError, match=r"old is version 8\.1"):
-        resolve_cpu(Machine("windows", compilers=unfit))
+    assert resolve_cpu(Machine("windows", compilers=unfit), ZIG).name == "zig"
 
 
 def test_a_windows_program_needs_no_dll():
-    tools = resolve_cpu(Machine("windows", compilers=(MINGW,), fma=True))
+    tools = resolve_cpu(Machine("windows", compilers=(MINGW,), fma=True), ZIG)
     translate, compile, link = commands(tools)
     assert "-DCUFORGE_FMA" in translate
     assert "-mprefer-vector-width=128" in compile
@@ -71,19 +71,21 @@ def test_a_windows_program_needs_no_dll():
 
 
 def test_an_arm_mac_gets_no_flag_of_x86_linux_or_gcc():
-    tools = resolve_cpu(Machine("macos", compilers=(APPLE,), processor="aarch64"))
+    tools = resolve_cpu(Machine("macos", compilers=(APPLE,), processor="aarch64"), ZIG)
     words = {word for command in commands(tools) for word in command}
     assert words.isdisjoint({"-lrt", "-fcf-protection=none", "-ftrack-macro-expansion=0"})
 
 
 def test_the_link_gets_no_sanitizer_library():
-    _, compile, link = commands(resolve_cpu(Machine("linux", compilers=(GCC,))), Settings(std=11))
+    _, compile, link = commands(
+        resolve_cpu(Machine("linux", compilers=(GCC,)), ZIG), Settings(std=11)
+    )
     assert "-std=gnu++17" in compile
     assert [any("-fsanitize" in word for word in each) for each in (compile, link)] == [True, False]
 
 
 def test_zig_keeps_its_tool_outside_a_response_file():
-    tools = zig_toolchain(Machine("linux"), "zig", (0, 15))
+    tools = resolve_cpu(Machine("linux"), ZIG)
     link = commands(tools, Settings(libs=("x" * 8000,)))[-1]
     assert link[:2] == ("zig", "c++")
     assert link[2].startswith("@")

@@ -13,7 +13,9 @@ from cuforge.build.plan import Step
 from cuforge.machine import cache
 from cuforge.system.signatures import signature
 
-_HEADER_FOLDER = re.compile(r'^ignoring nonexistent directory "(.+)"|^ (?:/|\w:)[^\r\n]*', re.M)
+_ABSENT_FOLDER = re.compile(r'^ignoring nonexistent directory "(.+)"', re.M)
+_SEARCH_LIST = re.compile(r"^#include .*?^End of search list", re.M | re.S)
+_PREPROCESS_NOTHING = ("-E", "-v", "-x", "c++", os.devnull)
 _DEPFILE_FLAG = "--dependency-file"
 
 
@@ -27,10 +29,18 @@ class CompilerDriver:
 
     @cached_property
     def header_folders(self) -> list[str]:
-        answer = self._answer("-E", "-v", "-x", "c++", os.devnull)
-        start = re.search(r"^ignoring |^#include ", answer, re.M)
-        listed = answer[start.start() : answer.find("End of search list")] if start else ""
-        return [found[1] or found[0].strip() for found in _HEADER_FOLDER.finditer(listed)]
+        """The folders that it searches, after those that it would search if they existed."""
+        return [*_ABSENT_FOLDER.findall(self._answer(*_PREPROCESS_NOTHING)), *self.search_list]
+
+    @property
+    def search_list(self) -> list[str]:
+        listed = _SEARCH_LIST.search(self._answer(*_PREPROCESS_NOTHING))
+        return re.findall(r"^ (\S[^\r\n]*)", listed[0], re.M) if listed else []
+
+    @property
+    def macros(self) -> list[str]:
+        """The macros that a clang's driver adds unasked, by which zig configures its libraries."""
+        return [*dict.fromkeys(re.findall(r" -D (_[\w=]+)", self._answer(*_PREPROCESS_NOTHING)))]
 
     @cached_property
     def library_folders(self) -> list[str]:

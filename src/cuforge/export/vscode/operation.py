@@ -20,6 +20,7 @@ from cuforge.project.cuda_libraries import with_needs
 from cuforge.project.load import locate
 from cuforge.toolchain.choose.cpu import resolve_cpu
 from cuforge.toolchain.choose.resolve import resolve
+from cuforge.toolchain.install.tool_downloads import ZIG
 from cuforge.toolchain.library_files import lacking_components
 
 
@@ -71,7 +72,9 @@ def _write_database(context: Context) -> list[str]:
             toolchain = resolve(machine, request_for(context, project.targets))
             compile_database.write_database(project, toolchain, folder, work)
             return lacking_components(with_needs(names), toolchain)
-    CpuBuilder(context, resolve_cpu(machine)).write_database(project, folder, work)
+    CpuBuilder(context, resolve_cpu(machine, ZIG.find() or ZIG.folder)).write_database(
+        project, folder, work
+    )
     return lacking_components(with_needs(names), None)
 
 

@@ -1,5 +1,6 @@
 """Lists the open-source tools that are fetched when they are needed, each from one wheel."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,8 +21,20 @@ class Download:
     def folder(self) -> Path:
         return Path(data_folder(), "tools", f"{self.package}-{self.version}")
 
+    def find(self) -> Path | None:
+        """Returns the files of exactly this version, from this Python or from the user folder."""
+        record = f"{self.package.replace('-', '_')}-{self.version}.dist-info"
+        sites = (Path(site).absolute() for site in sys.path if Path(site, record).is_dir())
+        installed = [site / self.inside for site in sites if self.inside]
+        return next(filter(Path.is_dir, [*installed, self.folder]), None)
 
-ZIG = Download("Zig's C++ compiler", "ziglang", "0.15.2", "ziglang", 90)
+
+# The lowering of device code reads the IR of this one clang. pyproject.toml has the version too.
+ZIG = Download("Zig's clang", "ziglang", "0.17.1", "ziglang", 100)
+GET_ZIG = (
+    "Add --yes to let cuforge download it, or install it beside cuforge: "
+    f"pip install {ZIG.package}=={ZIG.version}, as the extra cuforge[cpu] does."
+)
 # Not nvidia-cuda-cccl, which has the same headers under the toolkit's licence.
 CCCL = Download(
     "Thrust's headers",
@@ -37,8 +50,8 @@ RATTLER = Download("py-rattler, which installs conda packages", "py-rattler", "0
 
 def obtain(download: Download, reason: str, reporter: Reporter) -> Path | None:
     """Returns a download's folder, asking first if it must be fetched; None after a no."""
-    if download.folder.is_dir():
-        return download.folder
+    if found := download.find():
+        return found
     question = f"Install {download.subject} into your user folder"
     if not reporter.confirm(f"{reason}\n{question} ({download.download_mb} MB to download)?"):
         return None

@@ -3,11 +3,11 @@
 from cuforge.build.backends.cpu.builder import CpuBuilder
 from cuforge.build.backends.cpu.instrumentation import as_written
 from cuforge.build.backends.cpu.settings import for_cpu
+from cuforge.build.backends.cpu.tools import cpu_toolchain
 from cuforge.build.backends.planned import PlannedBackend, needed_targets
 from cuforge.build.builder import Variant
 from cuforge.build.failures import known_causes
 from cuforge.build.pipeline import Built, build_targets
-from cuforge.context.cpu_toolchain import cpu_toolchain
 from cuforge.findings import Finding
 from cuforge.project.model import Project, Target
 from cuforge.toolchain.caches import Cache
