@@ -34,6 +34,8 @@ struct KernelFault {
 
 // Runs a valid launch, and all that it launches in turn, to its end.
 KernelFault run_grid(const Grid& grid);
+// The number of this thread's next launch. What kernels print is kept in the order of these.
+extern __thread std::uint64_t next_launch_number;
 unsigned worker_count();
 
 // Null for an address that never passed through `registered`.

@@ -33,31 +33,42 @@ struct ChildLaunch {
   std::vector<Line> body;
 };
 
+}  // namespace
+
 struct Job {
   const Grid* grid;
   std::uint64_t block_count;
+  std::uint64_t number;
   std::atomic<bool> failed{false};
   // The pool's mutex guards the rest.
   BlockRange unclaimed{};
   std::vector<BlockRange> returned{};
   std::vector<Worker*> active{};
   unsigned wanted = 0;  // workers that are still to join
+  bool admits_others = false;
   KernelFault fault{};
   std::vector<ChildLaunch> children{};
   std::uint64_t at_barrier = 0;
   std::uint64_t barriers_passed = 0;
 };
 
+namespace {
+
+// The Worker of a thread that launches, and a mark of the thread that had it last.
+struct Caller {
+  Worker* worker = new Worker;
+  std::uint64_t mark = 0;
+};
+
 struct Pool {
-  std::mutex launching;
   std::mutex mutex;
   std::condition_variable job_posted;
   std::condition_variable job_changed;
-  Job* job = nullptr;
+  std::vector<Job*> jobs;
   unsigned idle = 0;
-  std::uint64_t launches = 0;
-  Worker* callers_worker = new Worker;
-  std::uint64_t last_caller = 0;
+  unsigned wanted = 0;  // by all jobs together
+  std::vector<Caller> spare_callers;
+  std::uint64_t marks = 0;
 };
 
 // Never destroyed: idle workers outlive main.
@@ -68,6 +79,7 @@ Pool& pool() {
 
 void work_on(Job& job, Worker& worker, std::unique_lock<std::mutex>& lock) {
   job.active.push_back(&worker);
+  worker.job = &job;
   worker.grid = job.grid;
   worker.spinning.last_seen_stuck = 0;
   lock.unlock();
@@ -83,22 +95,25 @@ void helper_main() {
   Pool& p = pool();
   std::unique_lock<std::mutex> lock(p.mutex);
   for (;;) {
-    p.job_posted.wait(lock, [&] { return p.job && p.job->wanted; });
-    --p.job->wanted;
+    p.job_posted.wait(lock, [&] { return p.wanted; });
+    Job& job = **std::find_if(p.jobs.begin(), p.jobs.end(), [](Job* each) { return each->wanted; });
+    --job.wanted;
+    --p.wanted;
     --p.idle;
-    work_on(*p.job, *this_worker, lock);
+    work_on(job, *this_worker, lock);
     ++p.idle;
   }
 }
 
 void want_workers(Job& job, unsigned count) {
   Pool& p = pool();
-  job.wanted += count;
   try {
-    for (; p.idle < job.wanted; ++p.idle) std::thread(helper_main).detach();
+    for (; p.idle < p.wanted + count; ++p.idle) std::thread(helper_main).detach();
   } catch (const std::system_error&) {
-    job.wanted = p.idle;  // the system has no more threads to give
+    count = p.idle - p.wanted;  // the system has no more threads to give
   }
+  job.wanted += count;
+  p.wanted += count;
   for (unsigned woken = 0; woken < count; ++woken) p.job_posted.notify_one();
 }
 
@@ -112,33 +127,46 @@ void recruit(Job& job) {
   }
 }
 
-// Any host thread may launch, and they share one Worker.
-Worker& callers_worker() {
-  static __thread std::uint64_t caller = 0;
+// Any thread may launch, and they pass their Workers on.
+Caller take_caller() {
+  static __thread std::uint64_t mark = 0;
   Pool& p = pool();
-  this_worker = p.callers_worker;
-  if (caller == 0 || caller != p.last_caller) {
-    p.last_caller = caller = p.launches;
+  if (p.spare_callers.empty()) p.spare_callers.emplace_back();
+  Caller caller = p.spare_callers.back();
+  p.spare_callers.pop_back();
+  this_worker = caller.worker;
+  if (mark == 0 || mark != caller.mark) {
+    caller.mark = mark = ++p.marks;
     this_worker->fibers.reset();
     catch_kernel_faults(*this_worker);
   }
-  return *this_worker;
+  return caller;
 }
 
-KernelFault run_with_children(const Grid& grid) {
-  Job job{&grid, volume(grid.config.grid)};
+}  // namespace
+
+__thread std::uint64_t next_launch_number = 1;
+
+KernelFault run_grid(const Grid& grid) {
+  Job job{&grid, volume(grid.config.grid), next_launch_number++};
   job.unclaimed.end = job.block_count;
   {
     Pool& p = pool();
     std::unique_lock<std::mutex> lock(p.mutex);
-    p.job = &job;
-    ++p.launches;
+    p.job_changed.wait(lock, [&] {
+      return std::all_of(p.jobs.begin(), p.jobs.end(), [](Job* one) { return one->admits_others; });
+    });
+    p.jobs.push_back(&job);
     if (job.block_count > kThreadsWorthSharing / volume(grid.config.block)) {
       want_workers(job, std::min<std::uint64_t>(worker_count(), job.block_count) - 1);
     }
-    work_on(job, callers_worker(), lock);
+    const Caller caller = take_caller();
+    work_on(job, *caller.worker, lock);
     p.job_changed.wait(lock, [&] { return job.active.empty(); });
-    p.job = nullptr;
+    p.spare_callers.push_back(caller);
+    p.wanted -= job.wanted;
+    p.jobs.erase(std::find(p.jobs.begin(), p.jobs.end(), &job));
+    p.job_changed.notify_all();
   }
   // A child may start any time after its launch; tail launches come after all the others.
   const auto tail_stream = reinterpret_cast<cudaStream_t>(0x3);
@@ -146,11 +174,13 @@ KernelFault run_with_children(const Grid& grid) {
     for (ChildLaunch& child : job.children) {
       if (job.fault.error || (child.grid.config.stream == tail_stream) != tail) continue;
       child.grid.body = child.body.data();
-      job.fault = run_with_children(child.grid);
+      job.fault = run_grid(child.grid);
     }
   }
   return job.fault;
 }
+
+namespace {
 
 unsigned usable_cores() {
 #ifdef __linux__
@@ -172,14 +202,15 @@ unsigned worker_count() {
   return count;
 }
 
-KernelFault run_grid(const Grid& grid) {
-  const std::lock_guard<std::mutex> one_at_a_time(pool().launching);
-  return run_with_children(grid);
+std::size_t admit_other_launches() {
+  const std::lock_guard<std::mutex> lock(pool().mutex);
+  if (!std::exchange(this_worker->job->admits_others, true)) pool().job_changed.notify_all();
+  return pool().jobs.size();
 }
 
 bool claim_blocks(Worker& worker) {
   const std::lock_guard<std::mutex> lock(pool().mutex);
-  Job& job = *pool().job;
+  Job& job = *this_worker->job;
   if (job.failed || !has_unclaimed(job)) return false;
   if (!job.returned.empty()) {
     // The lowest first: blocks that wait mostly wait for earlier ones.
@@ -196,22 +227,22 @@ bool claim_blocks(Worker& worker) {
   return true;
 }
 
-bool job_has_failed() { return pool().job->failed; }
+bool job_has_failed() { return this_worker->job->failed; }
 
-std::uint64_t launch_number() { return pool().launches; }
+std::uint64_t launch_number() { return this_worker->job->number; }
 
 void defer_child_launch(const Grid& grid) {
   ChildLaunch child{grid, std::vector<ChildLaunch::Line>(grid.body_size / 64 + 1)};
   std::memcpy(child.body.data(), grid.body, grid.body_size);
   const std::lock_guard<std::mutex> lock(pool().mutex);
-  pool().job->children.push_back(std::move(child));
+  this_worker->job->children.push_back(std::move(child));
 }
 
 void fail_kernel(int error, const char* reason) {
   if (!flags.in_kernel) std::abort();
   {
     const std::lock_guard<std::mutex> lock(pool().mutex);
-    Job& job = *pool().job;
+    Job& job = *this_worker->job;
     if (!job.failed.exchange(true)) job.fault = {error, reason};
     pool().job_changed.notify_all();
   }
@@ -221,7 +252,7 @@ void fail_kernel(int error, const char* reason) {
 void recruit_worker(Worker& worker) {
   const Unwatched unwatched;
   const std::lock_guard<std::mutex> lock(pool().mutex);
-  Job& job = *pool().job;
+  Job& job = *this_worker->job;
   if (worker.blocks.next < worker.blocks.end) job.returned.push_back(worker.blocks);
   worker.blocks = {};
   recruit(job);
@@ -231,7 +262,7 @@ void wait_for_other_blocks(Worker& worker, Site site) {
   recruit_worker(worker);
   Pool& p = pool();
   std::unique_lock<std::mutex> lock(p.mutex);
-  Job& job = *p.job;
+  Job& job = *worker.job;
   const std::uint64_t passed = job.barriers_passed;
   if (++job.at_barrier == job.block_count) {
     job.at_barrier = 0;
@@ -253,17 +284,19 @@ void wait_for_other_blocks(Worker& worker, Site site) {
 
 bool all_workers_stuck() {
   const std::lock_guard<std::mutex> lock(pool().mutex);
-  const Job& job = *pool().job;
   const double now = seconds_now();
-  return !job.wanted && std::all_of(job.active.begin(), job.active.end(), [&](Worker* worker) {
+  const auto is_stuck = [&](Worker* worker) {
     return now - worker->spinning.last_seen_stuck < 1 &&
            now - worker->spinning.stuck_since > kDeadlockSeconds;
+  };
+  return std::all_of(pool().jobs.begin(), pool().jobs.end(), [&](Job* job) {
+    return !job->wanted && std::all_of(job->active.begin(), job->active.end(), is_stuck);
   });
 }
 
 unsigned active_workers() {
   const std::lock_guard<std::mutex> lock(pool().mutex);
-  return static_cast<unsigned>(pool().job->active.size());
+  return static_cast<unsigned>(this_worker->job->active.size());
 }
 
 }  // namespace cuforge

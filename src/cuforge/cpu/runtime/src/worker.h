@@ -42,7 +42,10 @@ struct Spinning {
   PollHistory history[kMaxThreadsPerBlock];
 };
 
+struct Job;
+
 struct Worker {
+  Job* job = nullptr;
   const Grid* grid = nullptr;
   BlockRange blocks;
   FiberPool fibers;
@@ -89,7 +92,9 @@ void defer_child_launch(const Grid& grid);
 // Lets another operating-system thread start a block that this one may be waiting for.
 void recruit_worker(Worker& worker);
 void wait_for_other_blocks(Worker& worker, Site site);
-// Whether every worker of the job has been provably stuck for some seconds.
+// Launches run one at a time, until the running one waits and calls this. Returns how many run.
+std::size_t admit_other_launches();
+// Whether every worker of every job has been provably stuck for some seconds.
 bool all_workers_stuck();
 unsigned active_workers();
 
