@@ -63,6 +63,9 @@ def forced_includes(settings: Settings) -> list[str]:
 
 def target_flags(output: PurePath, kind: str, system: str, uses_shared: bool) -> list[str]:
     """Returns the link's flags for this kind of target. Shared libraries lie beside their users."""
+    if system == "windows":
+        implib = ["-Xlinker", "--out-implib", "-Xlinker", shared_library_argument(output)]
+        return ["-shared", *implib] if kind == "shared-lib" else []
     macos = system == "macos"
     flags = []
     if uses_shared:
@@ -74,7 +77,8 @@ def target_flags(output: PurePath, kind: str, system: str, uses_shared: bool) ->
 
 
 def shared_library_argument(library: PurePath) -> str:
-    return str(library)
+    """Returns what a link names to use the library: for a DLL, its import library."""
+    return str(library.with_suffix(".lib") if library.suffix == ".dll" else library)
 
 
 def library_name(name: str) -> str:

@@ -31,6 +31,7 @@ def runtime_batches(variant: str | None = None) -> dict[str, list[Path]]:
         is_apart = family == "fibers"
         # The linker leaves it out where a variant's library defines the offset.
         is_apart |= source.stem == "device_offset"
+        is_apart |= source.stem == "openmp"  # which needs a library that few programs link
         batches.setdefault(source.stem if is_apart else name, []).append(source)
     return batches
 

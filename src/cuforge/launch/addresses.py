@@ -17,7 +17,7 @@ from cuforge.system.sections import debug_sections
 
 _OF_CCCL = re.compile(r"/cuda-cccl-[^/]+/")
 _OF_A_COMPILER = re.compile(
-    r"/include/(?:[^/]+/)?c\+\+/|/lib/(?:gcc|clang)/|/lib/libcxx/|^/usr/inc"
+    r"/include/(?:[^/]+/)?c\+\+/|/lib/(?:gcc|clang)/|/ziglang[^/]*/lib/|^/usr/inc"
 )
 
 

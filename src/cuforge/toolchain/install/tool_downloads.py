@@ -16,6 +16,7 @@ class Download:
     inside: str  # the part of the wheel that is kept
     download_mb: int
     pip_options: tuple[str, ...] = ()
+    is_extra: bool = False  # one of cuforge's extras installs it too
 
     @property
     def folder(self) -> Path:
@@ -25,12 +26,12 @@ class Download:
         """Returns the files of exactly this version, from this Python or from the user folder."""
         record = f"{self.package.replace('-', '_')}-{self.version}.dist-info"
         sites = (Path(site).absolute() for site in sys.path if Path(site, record).is_dir())
-        installed = [site / self.inside for site in sites if self.inside]
+        installed = [site / self.inside for site in sites if self.is_extra]
         return next(filter(Path.is_dir, [*installed, self.folder]), None)
 
 
 # The lowering of device code reads the IR of this one clang. pyproject.toml has the version too.
-ZIG = Download("Zig's clang", "ziglang", "0.17.1", "ziglang", 100)
+ZIG = Download("Zig's clang", "ziglang", "0.17.1", "ziglang", 100, is_extra=True)
 GET_ZIG = (
     "Add --yes to let cuforge download it, or install it beside cuforge: "
     f"pip install {ZIG.package}=={ZIG.version}, as the extra cuforge[cpu] does."
