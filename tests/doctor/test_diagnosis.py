@@ -43,7 +43,6 @@ TROUBLED = {
     "glibc-2.41-with-cuda-12.9": ("error", "glibc-too-new", "13.0"),
     "clang-with-libc++": ("error", "host-compiler-unsuitable", "libstdc++"),
     "no-host-compiler": ("error", "host-compiler-not-found", "g++"),
-    "no-gpu-and-no-compiler": ("error", "host-compiler-not-found", "g++"),
     "toolkit-without-cicc": ("error", "toolkit-incomplete", "Reinstall"),
     "broken-toolkit-beside-a-whole-one": ("warning", "toolkit-incomplete", "Reinstall"),
     "old-toolkit-first-on-path": ("warning", "host-compiler-too-new", "g++-11"),
@@ -70,6 +69,7 @@ HEALTHY = {
     "healthy-wsl-with-nvcc-off-path": ["nvcc-not-on-path"],
     "healthy-with-no-gpu": ["no-gpu", "nvcc-not-found"],
     "healthy-with-no-gpu-and-a-leftover-driver": ["no-gpu", "nvcc-not-on-path"],
+    "no-gpu-and-no-compiler": ["no-gpu", "nvcc-not-found"],
     "healthy-mac": ["no-gpu", "nvcc-not-found"],
 }
 

@@ -1,4 +1,5 @@
 import shutil
+import sys
 from dataclasses import replace
 
 import pytest
@@ -12,7 +13,8 @@ from cuforge.doctor.integration_repairs import (
     integration_repairs,
     integrations_out_of_reach,
 )
-from cuforge.machine.model import VisualStudio
+from cuforge.doctor.repairs import cpu_repairs
+from cuforge.machine.model import Machine, VisualStudio
 from cuforge.toolchain.model import Request
 
 NAMES = ["CUDA 12.4.props", "CUDA 12.4.targets", "CUDA 12.4.xml", "Nvda.Build.CudaTasks.v12.4.dll"]
@@ -101,3 +103,12 @@ def test_fix_asks_first_and_examines_again(source, target, monkeypatch, tmp_path
     assert not target.exists()
     assert api.doctor(fix=True, test=False, reporter=Agrees()).repairs == ()
     assert {path.name: path.read_text() for path in target.iterdir()} == {n: n for n in NAMES}
+
+
+def test_the_cpu_compiler_is_offered_only_where_programs_would_need_it(monkeypatch, tmp_path):
+    bare = Machine("linux")
+    assert cpu_repairs(bare) == []  # the extra has installed it
+    monkeypatch.setattr("sys.path", [each for each in sys.path if "site-packages" not in each])
+    monkeypatch.setenv("CUFORGE_HOME", str(tmp_path))
+    assert ["Zig's clang" in each.action for each in cpu_repairs(bare)] == [True]
+    assert cpu_repairs(Machine("linux", nvidia_hardware=True)) == []

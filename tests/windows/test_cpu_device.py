@@ -1,6 +1,7 @@
 """The CPU device with zig.exe: Win32 fibers at barriers, the vectored handler at faults."""
 
 import subprocess
+from pathlib import Path
 
 from support.cli import PROGRAMS
 
@@ -43,3 +44,55 @@ def test_an_old_gbk_source_opens_its_file_and_its_crash_keeps_its_code(cli):
     result = cli("run", "old.cpp", "--device", "cpu", "--windows-shims")
     assert result.stdout.splitlines()[0] == "已打开", result.stderr
     assert result.code == 0xC0000005
+
+
+LIBRARY = """
+    __device__ int factor = 3;
+    __global__ void scale(int* values) {
+        __shared__ int copy[4];
+        copy[threadIdx.x] = values[threadIdx.x];
+        __syncthreads();
+        values[threadIdx.x] = copy[3 - threadIdx.x] * factor;
+    }
+    __declspec(dllexport) void reverse(int* values, int count) { scale<<<1, count>>>(values); }
+"""
+USER = """
+    #include <cstdio>
+    __declspec(dllimport) void reverse(int* values, int count);
+    __global__ void fill(int* values) { values[threadIdx.x] = threadIdx.x; }
+    __global__ void show(int* values) { printf("%d %d ", values[0], values[1]); }
+    int main(int count, char**) {
+        int* values;
+        cudaMalloc(&values, count > 1 ? 8 : 16);
+        fill<<<1, 2>>>(values);
+        if (count == 1) fill<<<1, 4>>>(values);
+        reverse(values, 4);
+        show<<<1, 1>>>(values);
+        cudaDeviceSynchronize();
+        reverse(values, 2000);
+        std::printf("%s", cudaGetErrorName(cudaGetLastError()));
+    }
+"""
+WITH_A_DLL = {
+    "cuforge.toml": 'format = 1\nname = "app"\n'
+    '[target."倒序"]\nkind = "shared-lib"\nsources = "library.cu"\n'
+    '[target.app]\nsources = "main.cu"\ndependencies = ["倒序"]\n',
+    "library.cu": LIBRARY,
+    "main.cu": USER,
+}
+
+
+def test_a_dll_shares_memory_and_errors_with_its_program_wherever_they_are_installed(cli):
+    cli.write(WITH_A_DLL)
+    built = cli.ok("build", "--device", "cpu", "--install", "tree", "--json")
+    assert built.ids == []
+    cli.ok("clean")
+    assert not (cli.folder / "build").exists()
+    printed = subprocess.check_output([cli.folder / "tree/bin/app.exe"], timeout=60)
+    assert printed == b"9 6 cudaErrorInvalidValue"
+
+
+def test_check_finds_the_line_in_a_dll(cli):
+    cli.write(WITH_A_DLL)
+    first = cli("check", "--device", "cpu", "--json", "--", "small").findings[0]
+    assert (Path(first["file"]).name, first["line"]) == ("library.cu", 5)

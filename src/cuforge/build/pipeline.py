@@ -59,6 +59,7 @@ class Built:
     project: Project  # with the libraries that its sources ask for
     claim: Claim
     builder: Builder
+    runtime_files: tuple[Path, ...] = ()  # beside the artifacts, which load them
 
 
 def build_targets(
@@ -96,7 +97,8 @@ def build_targets(
         plan = prepared.plan
         for finding in (*_encoding_findings(scanner), *stager.findings(), *plan.findings):
             reporter.finding(finding)
-        record_outputs(workspace, (path.name for path in plan.artifacts.values()))
+        outputs = [*map(Path, (*plan.artifacts.values(), *plan.runtime_files))]
+        record_outputs(workspace, (path.name for path in outputs))
         paths = PathMap(work, writer.origins)
         scanned = _staging_fingerprint(scanner, start)
         collect(scanned)
@@ -120,8 +122,9 @@ def build_targets(
         for finding in findings:
             reporter.finding(finding)
         artifacts = {name: Path(path) for name, path in plan.artifacts.items()}
-        claim = context.resources.enter_context(Claim(workspace, artifacts.values()))
-        return Built(artifacts, outcome.steps_run, paths, project, claim, builder)
+        claim = context.resources.enter_context(Claim(workspace, outputs))
+        runtime_files = tuple(map(Path, plan.runtime_files))
+        return Built(artifacts, outcome.steps_run, paths, project, claim, builder, runtime_files)
 
 
 def _with_libraries(target: Target, staged: StagedTarget | None) -> Target:

@@ -54,6 +54,7 @@ class Plan:
     artifacts: dict[str, PurePath]  # by target name
     files: dict[str, bytes] = field(default_factory=dict)  # written before the steps run
     findings: tuple[Finding, ...] = ()
+    runtime_files: tuple[PurePath, ...] = ()  # outputs of no target, which the artifacts load
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,7 @@ class Planner(ABC):
         self.steps: list[Step] = []
         self.files: dict[str, bytes] = {}
         self.findings: list[Finding] = []
+        self.runtime_files: list[PurePath] = []
 
     @abstractmethod
     def compile(self, unit: Unit, output: str) -> None: ...
@@ -78,7 +79,8 @@ class Planner(ABC):
                 self.link(target, self._link_of(target, objects, library_files))
             elif objects:  # one of headers alone only passes on its settings
                 self.archive(target, objects)
-        return Plan(tuple(self.steps), self._artifacts(), self.files, tuple(self.findings))
+        plan = Plan(tuple(self.steps), self._artifacts(), self.files, tuple(self.findings))
+        return replace(plan, runtime_files=tuple(self.runtime_files))
 
     def _link_of(
         self, target: Target, objects: list[str], library_files: Mapping[str, Sequence[str]]

@@ -20,9 +20,7 @@ class DoctorContext:
 
     @property
     def has_hardware(self) -> bool:
-        machine = self.machine
-        on_bus = any(adapter.vendor == "NVIDIA" for adapter in machine.adapters)
-        return on_bus or machine.nvidia_hardware or bool(machine.gpus or machine.hidden_gpus)
+        return has_hardware(self.machine)
 
     @property
     def cpu_suffices(self) -> bool:
@@ -44,6 +42,11 @@ class DoctorContext:
 def doctor_context(machine: Machine, request: Request) -> DoctorContext:
     toolchain, verdicts = attempt(machine, request)
     return DoctorContext(machine, request, toolchain, verdicts, resolve_cpu(machine, ZIG.folder))
+
+
+def has_hardware(machine: Machine) -> bool:
+    on_bus = any(adapter.vendor == "NVIDIA" for adapter in machine.adapters)
+    return on_bus or machine.nvidia_hardware or bool(machine.gpus or machine.hidden_gpus)
 
 
 def attempt(machine: Machine, request: Request) -> tuple[Toolchain | None, tuple[Finding, ...]]:

@@ -14,8 +14,9 @@ from cuforge.doctor.overview import Row, choice_rows, machine_rows
 from cuforge.doctor.project_needs import Needs, diagnose_for, read_needs
 from cuforge.doctor.snapshots import read_snapshot, snapshot_of
 from cuforge.doctor.trial import TrialResult, try_kernel
-from cuforge.findings import CuforgeError, Finding, by_severity, note
+from cuforge.findings import CuforgeError, Finding, by_severity, note, warning
 from cuforge.machine.model import Machine
+from cuforge.toolchain.install.tool_downloads import ZIG
 from cuforge.toolchain.library_files import lacking_components
 
 _CHECK_NAMES = {"nvcc": "nvcc", "gpu": "GPU", "cpu": "CPU device"}
@@ -44,6 +45,12 @@ def doctor(
         of_repairs = [note("repair-not-done", message, "Run `cuforge doctor --fix` there.")]
     of_repairs += integrations_out_of_reach(facts) if fix else []
     diagnosis = diagnose_for(facts, needs)
+    # A snapshot does not say whether its machine has the CPU device's compiler.
+    of_cpu = repairs.cpu_repairs(facts) if machine is None else []
+    if of_cpu:
+        message = f"The CPU device needs {ZIG.subject}, which is not installed yet."
+        advice = "Run `cuforge doctor --fix`, or accept the download at the first run."
+        of_repairs.append(warning("cpu-compiler-missing", message, advice))
     checks: list[TrialResult] = []
     if test and machine is None:
         context.reporter.status("Testing", "a tiny kernel")
@@ -59,7 +66,7 @@ def doctor(
         snapshot_of(facts),
         _chosen(diagnosis),
         dict.fromkeys(_CHECK_NAMES) | {check.name: check.passed for check in checks},
-        tuple(repair.action for repair in _plan(facts, needs)),
+        tuple(repair.action for repair in (*of_cpu, *_plan(facts, needs))),
         tuple(dict.fromkeys(by_severity(findings))),
         tables,
     )
@@ -77,7 +84,7 @@ def _repair(context: Context, machine: Machine, needs: Needs) -> tuple[Machine, 
     reporter = context.reporter
     failures: list[Finding] = []
     tried = False
-    for repair in _plan(machine, needs):
+    for repair in (*repairs.cpu_repairs(machine), *_plan(machine, needs)):
         if reporter.confirm(f"{repair.action}?"):
             tried = True
             reporter.status("Repairing", repair.action)

@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from cuforge.compat.versions import Version, parse_version, version_text, within
+from cuforge.doctor.doctor_context import has_hardware
 from cuforge.findings import CuforgeError, Reporter
 from cuforge.machine.model import Machine
 from cuforge.toolchain.choose.criteria import read_criteria
 from cuforge.toolchain.choose.eligible import fitting_releases
 from cuforge.toolchain.choose.pairs import toolkit_defects
+from cuforge.toolchain.install.tool_downloads import ZIG
 from cuforge.toolchain.model import Request, Toolchain
 
 
@@ -17,6 +19,16 @@ from cuforge.toolchain.model import Request, Toolchain
 class Repair:
     action: str  # an imperative phrase that says all that will change
     apply: Callable[[Reporter], object]  # raises CuforgeError
+
+
+def cpu_repairs(machine: Machine) -> list[Repair]:
+    """Plans to install the CPU device's compiler on this machine, if programs would run there."""
+    if has_hardware(machine) or ZIG.find():
+        return []
+    from cuforge.toolchain.install.wheels import install_tool
+
+    action = f"Install {ZIG.subject} for the CPU device ({ZIG.download_mb} MB to download)"
+    return [Repair(action, functools.partial(install_tool, ZIG))]
 
 
 def toolkit_repairs(

@@ -66,8 +66,10 @@ def _on_cpu() -> TrialResult:
     with _project() as folder:
         run = ["run", "--device", "cpu"]
         check = _attempt(folder, "cpu", success, "running on the CPU device", run)
-    if any(finding.id == "host-compiler-not-found" for finding in check.findings):
-        return TrialResult("cpu", None, "not tested: the CPU device has no C++ compiler yet")
+    if any(finding.id == "cpu-compiler-missing" for finding in check.findings):
+        return TrialResult(
+            "cpu", None, "not tested: the CPU device's compiler is not installed yet"
+        )
     return check
 
 

@@ -48,6 +48,9 @@ class CompilerDriver:
         folders = listed[1].split(os.pathsep) if listed else []
         return [*dict.fromkeys(map(os.path.realpath, filter(None, folders)))]
 
+    def refuses(self, flags: Sequence[str]) -> bool:
+        return "error: " in self._answer(*flags, "-fsyntax-only", "-x", "c++", os.devnull)
+
     def with_link_depfile(self, step: Step) -> Step:
         # zig builds its C++ library before it answers, and has no such flag.
         is_own = len(self._command) == 1 and step.command[0] == self._command[0]

@@ -76,6 +76,8 @@ def install(
                 if (beside := path.with_suffix(suffix)).is_file():
                     add(f"{folder}/{beside.name}", beside)
     binaries = [path for t, path in made.items() if t.kind in ("program", "shared-lib")]
+    for path in built.runtime_files:
+        add(f"{shared}/{path.name}", path)
     carried = bundle(binaries, _library_folders(targets, builder), project.root)
     for name, path in carried.files.items():
         add(f"{shared}/{name}", path)
@@ -104,6 +106,7 @@ def install(
             each for each, path in carried.files.items() if project.root not in path.parents
         )
         common = {prefix / _CPU_RUNTIME, *(prefix / shared / each for each in runtimes)}
+        common |= {prefix / shared / path.name for path in built.runtime_files}
         place_files(files, prefix, project.name, common)
     for finding in (*carried.findings(), *_left_out(project, targets, built)):
         reporter.finding(finding)

@@ -91,6 +91,9 @@ def with_clang(
     # The same calls register and launch kernels, whatever toolkit the machine has.
     flags = [f"--cuda-path={library}", "-Xclang", "-target-sdk-version=12.9"]
     flags += ["-Xclang", "-fcuda-allow-variadic-functions", "-nostdinc"]
+    # Host flags may have been written for gcc, and with -Werror.
+    flags += ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
+    flags += ["-Qunused-arguments"]
     for folder in _with_builtins(header_folders, str(library / "include")):
         # -idirafter leaves every -isystem of the command in front.
         kind = "-iframework" if folder.endswith(_FRAMEWORKS) else "-idirafter"

@@ -1,7 +1,6 @@
 """Plans and judges the steps of the translator and the C++ compiler."""
 
 import json
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,15 +8,18 @@ from pathlib import Path
 
 from cuforge.build import compile_database
 from cuforge.build.backends.cpu import commands
+from cuforge.build.backends.cpu.host_flags import for_clang
 from cuforge.build.backends.cpu.instrumentation import hook_flags, host_hook_flags
 from cuforge.build.backends.cpu.planner import CpuPlanner, Support
 from cuforge.build.backends.cpu.runtime import runtime_library
+from cuforge.build.backends.cpu.runtime_dll import module_definition
 from cuforge.build.backends.cpu.stand_ins import (
     is_of_cccl,
     library_includes,
     thrust_doubts,
     write_stand_ins,
 )
+from cuforge.build.backends.cpu.tools import compiler_environment
 from cuforge.build.builder import Builder, Staged, Variant
 from cuforge.build.engine import Outcome
 from cuforge.build.failures import describe_failure
@@ -28,7 +30,6 @@ from cuforge.cpu import layout
 from cuforge.findings import Finding, has_error
 from cuforge.project.model import Project
 from cuforge.system.signatures import signature
-from cuforge.system.writable import writable_cache
 from cuforge.toolchain.choose.cpu import CpuToolchain
 from cuforge.toolchain.install.tool_downloads import CCCL, obtain
 
@@ -71,8 +72,12 @@ class CpuBuilder(Builder):
             hooks = runtime_library(self._context, tools, environment, variant)
             flags = hook_flags(tools, variant), host_hook_flags(tools, variant)
             support = Support(str(runtime), *flags, str(hooks))
+        if self.windows and any(each.kind == "shared-lib" for each in staged.project.targets):
+            support = replace(support, exports=module_definition(support.libraries))
         outputs = staged.workspace.outputs
-        planner = CpuPlanner(staged.project, tools, support, staged.units, outputs)
+        units, notes = for_clang(tools, staged.units)
+        self._notes += notes
+        planner = CpuPlanner(staged.project, tools, support, units, outputs)
         plan = planner.plan(staged.library_files)
         translator = [*map(str, layout.translator_files())]
         identity = [runtime.parent.name, [signature(path) for path in translator]]
@@ -105,14 +110,13 @@ class CpuBuilder(Builder):
         return [*causes, *findings, *refused.values()]
 
     def _environment(self) -> dict[str, str]:
-        # Failures are judged by the compiler's words.
-        environment = {**os.environ, "LANGUAGE": "en"}
-        if self.tools.name == "zig":
-            cache = str(writable_cache("zig"))
-            environment |= dict.fromkeys(("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"), cache)
-            if not any(Path(cache).glob("o/*/*c++.*[ab]")):  # libc++.a or c++.lib
-                subject = "zig's C++ library at the first link, which takes a few minutes"
-                self._context.reporter.status("Preparing", subject)
+        environment = compiler_environment(self.tools)
+        # The library is libc++.a or c++.lib.
+        if self.tools.name == "zig" and not any(
+            Path(environment["ZIG_GLOBAL_CACHE_DIR"]).glob("o/*/*c++.*[ab]")
+        ):
+            subject = "zig's C++ library at the first link, which takes a few minutes"
+            self._context.reporter.status("Preparing", subject)
         return environment
 
 

@@ -144,6 +144,7 @@ def _target_flags(tools: CpuToolchain) -> list[str]:
     if tools.name == "zig":
         # Left alone, zig traps on undefined behaviour and uses every instruction of this machine.
         flags += ["-fno-sanitize=undefined", "-mcpu=baseline", "-Wno-nullability-completeness"]
+        flags.append("-UNDEBUG")  # which it defines when it optimises
     return flags
 
 

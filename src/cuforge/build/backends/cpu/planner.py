@@ -1,15 +1,15 @@
 """Plans a build for the CPU device, without reading or writing a file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from cuforge.build import gnu
-from cuforge.build.backends.cpu import commands
+from cuforge.build.backends.cpu import commands, runtime_dll
 from cuforge.build.plan import Step, Unit
 from cuforge.build.steps import Link, Planner
-from cuforge.findings import CuforgeError, error, warning
-from cuforge.project.model import Project, Target
+from cuforge.findings import warning
+from cuforge.project.model import Project, Settings, Target
 from cuforge.toolchain.choose.cpu import CpuToolchain
 
 
@@ -21,6 +21,11 @@ class Support:
     instrumentation: tuple[str, ...] = ()  # more flags for compiling translated code
     host_instrumentation: tuple[str, ...] = ()  # and for the other sources
     hooks: str | None = None  # the static library that instrumented code calls
+    exports: bytes | None = None  # the .def file of both, where they are to be linked as a DLL
+
+    @property
+    def libraries(self) -> list[str]:
+        return [*filter(None, [self.hooks]), self.runtime]
 
 
 class CpuPlanner(Planner):
@@ -67,12 +72,27 @@ class CpuPlanner(Planner):
         self.findings.append(warning("cpu-unsupported", message, fix, unit.source.path))
 
     def link(self, target: Target, link: Link) -> None:
-        if target.kind == "shared-lib" and self.os == "windows":
-            message = f"{target.name} is a DLL, which could not share the CPU device with a program"
-            fix = "Make it a static library, or build for a GPU."
-            raise CuforgeError(error("cpu-unsupported", message, fix, self.project.origin))
         # Last, so that a program takes the runtime of its shared library, and not a second one.
-        runtime = [*filter(None, [self.support.hooks]), self.support.runtime]
+        runtime = self.support.libraries
+        if self.support.exports:
+            self._link_runtime_dll(self.support.exports)
+            has_openmp = "-fopenmp" in gnu.link_arguments(link.settings, ())
+            import_library = gnu.shared_library_argument(self.outputs / runtime_dll.NAME)
+            runtime = [import_library, *([self.support.runtime] if has_openmp else [])]
         arguments = [*link.arguments, *runtime]
         command = commands.link_command(self.tools, link.settings, arguments, self.artifact(target))
-        self.finish(target, "link", command, [*link.inputs, *runtime], len(self.tools.cxx))
+        # The import library is no step's main output, so the DLL stands for it.
+        read = [*map(str, self.runtime_files), *self.support.libraries]
+        self.finish(target, "link", command, [*link.inputs, *read], len(self.tools.cxx))
+
+    def _link_runtime_dll(self, exports: bytes) -> None:
+        if self.runtime_files:
+            return
+        dll, definition = self.outputs / runtime_dll.NAME, "runtime.def"
+        self.runtime_files.append(dll)
+        self.files[definition] = exports
+        inputs = (definition, *self.support.libraries)
+        settings = Settings(link_flags=tuple(gnu.target_flags(dll, "shared-lib", self.os, False)))
+        command = tuple(commands.link_command(self.tools, settings, inputs, dll))
+        step = Step("link", dll.name, command, str(dll), inputs)
+        self.steps.append(replace(step, side_outputs=(gnu.shared_library_argument(dll),)))
