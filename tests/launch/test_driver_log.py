@@ -95,7 +95,9 @@ def test_a_log_that_cannot_be_copied_costs_neither_exit_code_nor_findings(tmp_pa
         Path(environment["CUDA_LOG_FILE"]).write_text(line)
         return 3
 
-    code, findings = with_log(start, {"CUDA_LOG_FILE": str(tmp_path / "no/log")}, insist=False)
+    code, findings = with_log(
+        start, {"CUDA_LOG_FILE": str(tmp_path / "no/log")}, tmp_path, None, insist=False
+    )
     assert (code, [each.id for each in findings]) == (3, ["cpu-deadlock", "file-system-error"])
 
 

@@ -12,7 +12,7 @@ from cuforge.check.model import Checked
 from cuforge.context.context import Context
 from cuforge.context.options import check_timeout
 from cuforge.findings import Finding, by_severity, has_error
-from cuforge.launch.crashes import shell_exit_code
+from cuforge.launch.crashes import explains_crash, shell_exit_code
 from cuforge.launch.diagnosis import findings_of_ending, findings_of_run
 from cuforge.launch.invocation import Invocation
 from cuforge.toolchain.model import Toolchain
@@ -59,7 +59,7 @@ def _conclusions(program: Program, checked: Checked, timeout: float | None) -> l
     if checked.cut_short:
         return findings
     ending = findings_of_ending(program, code, timeout, launched=checked.launched)
-    if any(each.id in ("program-crashed", "host-reads-device-memory") for each in findings):
+    if explains_crash(findings):
         ending = []
     if code and not has_error([*findings, *ending]):
         findings = as_cause_of_exit(findings)

@@ -84,6 +84,8 @@ def _attend(session: Session, program: Program, stdout: IO[Any] | None, reporter
     code, logged = with_log(
         lambda environment: run_in_foreground(command, environment, stdout, lambda _: None),
         {**defaults, **program.environment},
+        program.path,
+        program.paths,
         insist=session.on_cpu,
     )
     for finding in filter(None, (*logged, crash_of(kind, code))):

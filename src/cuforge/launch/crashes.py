@@ -1,6 +1,7 @@
 """Names the way in which a program died."""
 
 import signal
+from collections.abc import Iterable
 
 from cuforge.findings import Finding, error
 
@@ -42,6 +43,10 @@ def crash_of(name: str, code: int) -> Finding | None:
     if known is None:
         return None
     return error("program-crashed", f"{name} died of {known[0]} ({label})", known[1])
+
+
+def explains_crash(findings: Iterable[Finding]) -> bool:
+    return any(each.id in ("program-crashed", "host-reads-device-memory") for each in findings)
 
 
 def shell_exit_code(code: int) -> int:

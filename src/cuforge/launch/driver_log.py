@@ -1,7 +1,7 @@
 """Reads the log that the driver writes to CUDA_LOG_FILE, whether or not the program checks.
 
 The CPU device writes the same lines, and two kinds of its own: AT locates the next error, and F is
-a whole finding.
+a whole finding. Where F describes a kernel's fault, it takes the place of that error's own finding.
 """
 
 import functools
@@ -9,18 +9,22 @@ import json
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from cuforge.findings import Finding, warning
+from cuforge.launch.places import Place
 
 FIRST_CUDA_WITH_LOG = (12, 8)  # driver 570
 _ERROR_LINE = re.compile(r"\[CUDA\]\[E\] *(.*)")
 _OWN_LINE = re.compile(r"\[CUFORGE\]\[(AT|F)\] *(.*)")
 _RETURNING = re.compile(r"Returning (\d{1,9}) \((\w+)\) from (\w+)")
+_CODE_ADDRESS = re.compile(r"[0-9a-f]{1,16}(@.+)?")
 _MOST_OF_A_KIND = 5
+
+Locate = Callable[[list[str]], Place | None]  # finds the user's line among code addresses
 
 
 @dataclass(frozen=True)
@@ -34,11 +38,12 @@ class _Meaning:
     fatal: bool = False  # the context is lost, and every later call repeats the error
 
 
-def read_driver_log(lines: Iterable[str]) -> list[Finding]:
+def read_driver_log(lines: Iterable[str], locate: Locate = lambda _: None) -> list[Finding]:
     """Makes one warning for each distinct error, in order, then adds the CPU device's findings."""
     counts: Counter[tuple[object, ...]] = Counter()
     first: dict[tuple[object, ...], tuple[_Meaning, str, dict[str, Any]]] = {}
     reported: dict[Finding, None] = {}
+    faults: dict[str, Finding] = {}
     detail, lost = "", False
     place: dict[str, Any] = {}
     for line in lines:
@@ -47,7 +52,13 @@ def read_driver_log(lines: Iterable[str]) -> list[Finding]:
             if own[1] == "AT":
                 place = _place(fields)
             elif finding := _finding(fields):
-                reported[finding] = None
+                callers = _callers(fields)
+                if callers and (found := locate(callers)):
+                    finding = replace(finding, file=found.file, line=found.line)
+                if callers and finding.kernel:
+                    faults[finding.id] = finding
+                else:
+                    reported[finding] = None
             continue
         if lost or not (logged := _ERROR_LINE.search(line)):
             continue
@@ -66,6 +77,9 @@ def read_driver_log(lines: Iterable[str]) -> list[Finding]:
     of_kind = Counter(meaning.id for meaning, _, _ in first.values())
     seen: Counter[str] = Counter()
     for key, (meaning, source, place) in first.items():
+        if meaning.fatal and (fault := faults.pop(meaning.id, None)):
+            findings.append(fault if fault.file else replace(fault, **place))
+            continue
         seen[meaning.id] += 1
         if seen[meaning.id] > _MOST_OF_A_KIND:
             continue
@@ -74,7 +88,7 @@ def read_driver_log(lines: Iterable[str]) -> list[Finding]:
             repeats += f"; {of_kind[meaning.id] - _MOST_OF_A_KIND} more of this kind are not shown"
         message = f"{meaning.message} ({source}{repeats})"
         findings.append(replace(warning(meaning.id, message, meaning.fix), **place))
-    return [*findings, *reported]
+    return [*findings, *faults.values(), *reported]
 
 
 def _fields(text: str) -> dict[str, Any]:
@@ -90,6 +104,12 @@ def _place(fields: dict[str, Any]) -> dict[str, Any]:
     return {
         key: fields[key] for key in kinds if fields.get(key) and type(fields[key]) is kinds[key]
     }
+
+
+def _callers(fields: dict[str, Any]) -> list[str]:
+    callers = fields.get("callers")
+    listed = map(str, callers) if isinstance(callers, list) else ()
+    return list(filter(_CODE_ADDRESS.fullmatch, listed))
 
 
 def _finding(fields: dict[str, Any]) -> Finding | None:

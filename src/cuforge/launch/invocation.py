@@ -42,6 +42,10 @@ def run_invocation(
         )
 
     (code, printed), logged = with_log(
-        start, {**invocation.environment, **variables}, insist=insist
+        start,
+        {**invocation.environment, **variables},
+        invocation.program,
+        invocation.paths,
+        insist=insist,
     )
     return code, printed, logged

@@ -7,16 +7,29 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
+from cuforge.build.pipeline import PathMap
 from cuforge.findings import Finding, note
 from cuforge.launch.driver_log import read_driver_log
+from cuforge.launch.places import Place
 
 _Ending = TypeVar("_Ending")
 
 
 def with_log(
-    start: Callable[[Mapping[str, str]], _Ending], environment: Mapping[str, str], *, insist: bool
+    start: Callable[[Mapping[str, str]], _Ending],
+    environment: Mapping[str, str],
+    program: Path,
+    paths: PathMap,
+    *,
+    insist: bool,
 ) -> tuple[_Ending, list[Finding]]:
     """Runs `start` and reads the driver's log; with `insist`, even one meant for the terminal."""
+
+    def locate(stack: list[str]) -> Place | None:
+        from cuforge.launch.addresses import users_line
+
+        return users_line(program, stack, paths)
+
     chosen = environment.get("CUDA_LOG_FILE")
     on_terminal = chosen in ("stdout", "stderr")
     if on_terminal and not insist:
@@ -29,7 +42,7 @@ def with_log(
         if not log.exists():
             return ending, []
         with log.open(encoding="utf-8", errors="replace") as lines:
-            findings = read_driver_log(lines)
+            findings = read_driver_log(lines, locate)
         if chosen and not on_terminal:
             findings += _append(log, chosen)
         return ending, findings

@@ -10,7 +10,7 @@ from cuforge.build.operation import build_program
 from cuforge.context.context import Context
 from cuforge.findings import Finding, has_error
 from cuforge.launch.channels import Tail
-from cuforge.launch.crashes import crash_of, shell_exit_code
+from cuforge.launch.crashes import crash_of, explains_crash, shell_exit_code
 from cuforge.launch.diagnosis import findings_of_run, strictness_gaps
 from cuforge.launch.logged import with_log
 from cuforge.launch.process import run_in_foreground
@@ -39,11 +39,17 @@ def run(
         release = partial(program.claim.give_up, program.path)
         return run_in_foreground(command, environment, stdout, tail.add, on_start=release)
 
-    code, logged = with_log(start, program.environment, insist=program.backend.always_reads_log)
+    code, logged = with_log(
+        start,
+        program.environment,
+        program.path,
+        program.paths,
+        insist=program.backend.always_reads_log,
+    )
     findings = findings_of_run(program, code, logged, bytes(tail.data), strict=strict)
     if strict:
         findings += strictness_gaps(program)
-    if crash := crash_of(program.path.name, code):
+    if not explains_crash(findings) and (crash := crash_of(program.path.name, code)):
         findings.append(crash)
     for finding in findings:
         context.reporter.finding(finding)

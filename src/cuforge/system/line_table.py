@@ -20,7 +20,7 @@ Row = tuple[int, int, str, int]  # the first address, the one after the last, th
 
 
 @dataclass
-class _Cursor:
+class Cursor:
     data: bytes
     at: int = 0
 
@@ -43,21 +43,32 @@ class _Cursor:
         self.at += len(found) + 1
         return os.fsdecode(found)
 
+    def unit_length(self) -> tuple[int, int]:
+        """Reads the length that starts a unit. Returns it, and the width of the unit's offsets."""
+        length = self.fixed(4)
+        return (self.fixed(8), 8) if length == 0xFFFFFFFF else (length, 4)
+
 
 def rows(sections: Mapping[str, bytes]) -> Iterator[Row]:
     """Yields the rows. A relative path starts at the folder in which the compiler ran."""
-    cursor = _Cursor(sections.get(".debug_line", b""))
+    cursor = Cursor(sections.get(".debug_line", b""))
     while cursor.at + 4 < len(cursor.data):
-        length, width = cursor.fixed(4), 4
-        if length == 0xFFFFFFFF:
-            length, width = cursor.fixed(8), 8
+        length, width = cursor.unit_length()
         end = cursor.at + length
         if length:
             yield from _unit(cursor, end, width, sections)
         cursor.at = end
 
 
-def _unit(cursor: _Cursor, end: int, width: int, sections: Mapping[str, bytes]) -> Iterator[Row]:
+def files_of_unit(sections: Mapping[str, bytes], offset: int) -> list[str]:
+    """Lists the files of the unit that starts at `offset`, by their numbers."""
+    cursor = Cursor(sections[".debug_line"], offset)
+    return _header(cursor, cursor.unit_length()[1], sections)[-1]
+
+
+def _header(
+    cursor: Cursor, width: int, sections: Mapping[str, bytes]
+) -> tuple[int, int, int, list[int], list[str]]:
     version = cursor.fixed(2)
     cursor.at += 2 * (version >= 5)
     program = cursor.fixed(width) + cursor.at
@@ -70,6 +81,12 @@ def _unit(cursor: _Cursor, end: int, width: int, sections: Mapping[str, bytes]) 
     operands = [0, *(cursor.fixed(1) for _ in range(first_special - 1))]
     files = _files(cursor, width, sections) if version >= 5 else _old_files(cursor)
     cursor.at = program
+    return stride, line_base, line_range, operands, files
+
+
+def _unit(cursor: Cursor, end: int, width: int, sections: Mapping[str, bytes]) -> Iterator[Row]:
+    stride, line_base, line_range, operands, files = _header(cursor, width, sections)
+    first_special = len(operands)
     address, file, line = 0, 1, 1
     last: tuple[int, int, int] | None = None
     is_kept = True  # the linker moves the code that it drops to address 0
@@ -106,7 +123,7 @@ def _unit(cursor: _Cursor, end: int, width: int, sections: Mapping[str, bytes]) 
             address, file, line, last = 0, 1, 1, None
 
 
-def _old_files(cursor: _Cursor) -> list[str]:
+def _old_files(cursor: Cursor) -> list[str]:
     folders, files = ["", *iter(cursor.text, "")], [""]
     for name in iter(cursor.text, ""):
         folder, _, _ = (cursor.number() for _ in range(3))
@@ -114,10 +131,10 @@ def _old_files(cursor: _Cursor) -> list[str]:
     return files
 
 
-def _files(cursor: _Cursor, width: int, sections: Mapping[str, bytes]) -> list[str]:
+def _files(cursor: Cursor, width: int, sections: Mapping[str, bytes]) -> list[str]:
     def value(form: int) -> str | int:
         if form in _TEXT_SECTIONS:
-            return _Cursor(sections[_TEXT_SECTIONS[form]], cursor.fixed(width)).text()
+            return Cursor(sections[_TEXT_SECTIONS[form]], cursor.fixed(width)).text()
         if form == _INLINE_TEXT:
             return cursor.text()
         return cursor.number() if form == _NUMBER else cursor.fixed(_WIDTHS[form])

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _COFF_SYMBOL_SIZE = 18
-_WANTED = (".debug_line", ".debug_line_str", ".debug_str")
+OF_LINES = (".debug_line", ".debug_line_str", ".debug_str")
+OF_CALLS = (".debug_info", ".debug_abbrev", ".debug_addr", ".debug_ranges", ".debug_rnglists")
 
 
 @dataclass(frozen=True)
@@ -13,22 +14,20 @@ class DebugSections:
     contents: dict[str, bytes]
 
 
-def debug_sections(binary: Path) -> DebugSections:
-    """Reads those that the table of lines needs. Raises ValueError for another kind of file."""
+def debug_sections(binary: Path, wanted: tuple[str, ...] = OF_LINES) -> DebugSections:
+    """Reads the wanted sections. Raises ValueError for another kind of file."""
     with binary.open("rb") as file:
-        return _of_pe(binary) if file.read(2) == b"MZ" else _of_elf(binary)
+        return _of_pe(binary, wanted) if file.read(2) == b"MZ" else _of_elf(binary, wanted)
 
 
-def _of_elf(binary: Path) -> DebugSections:
+def _of_elf(binary: Path, wanted: tuple[str, ...]) -> DebugSections:
     from cuforge.system.elf import open_elf
 
     with open_elf(binary) as elf:
-        return DebugSections(
-            0, {s.name: s.data() for s in elf.iter_sections() if s.name in _WANTED}
-        )
+        return DebugSections(0, {s.name: s.data() for s in elf.iter_sections() if s.name in wanted})
 
 
-def _of_pe(binary: Path) -> DebugSections:
+def _of_pe(binary: Path, wanted: tuple[str, ...]) -> DebugSections:
     from cuforge.system.pe import open_pe
 
     contents = {}
@@ -39,6 +38,6 @@ def _of_pe(binary: Path) -> DebugSections:
         for section in (each for each in image.sections if each.Name.startswith(b"/")):
             at = texts + int(section.Name[1:].rstrip(b"\0"))
             name = image.__data__[at : at + 32].partition(b"\0")[0].decode("latin-1")
-            if name in _WANTED:
+            if name in wanted:
                 contents[name] = section.get_data(length=section.Misc_VirtualSize)
         return DebugSections(image.OPTIONAL_HEADER.ImageBase, contents)

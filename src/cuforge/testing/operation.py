@@ -12,7 +12,7 @@ from cuforge.context.context import Context
 from cuforge.context.options import PathArgument, check_timeout
 from cuforge.findings import CuforgeError, Finding, InputError, error, has_error
 from cuforge.launch.captured import Captured, run_captured
-from cuforge.launch.crashes import crash_of, shell_exit_code
+from cuforge.launch.crashes import crash_of, explains_crash, shell_exit_code
 from cuforge.launch.diagnosis import findings_of_run, strictness_gaps
 from cuforge.launch.logged import with_log
 from cuforge.launch.outcomes import Status, TestOutcome
@@ -98,6 +98,8 @@ def _outcome(
     ran, logged = with_log(
         lambda environment: run_captured(command, environment, program.folder, timeout),
         program.environment,
+        program.path,
+        program.paths,
         insist=True,
     )
     code = 0 if ran.code is None or ran.code == _SKIPPED else ran.code
@@ -106,6 +108,8 @@ def _outcome(
         for each in findings_of_run(program, code, logged, ran.output, strict=strict)
     ]
     status, reason, verdict = _verdict(name, timeout, ran, has_error(findings))
+    if status == "crashed" and explains_crash(findings):
+        verdict = []
     output = ran.output.decode("utf-8", "backslashreplace").replace("\r\n", "\n")
     if ran.dropped:
         output = f"[{ran.dropped} earlier bytes are left out]\n{output}"

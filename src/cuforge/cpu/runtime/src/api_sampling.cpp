@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "api_arrays.h"
+#include "faults.h"
 
 namespace cuforge {
 namespace {
@@ -26,8 +27,10 @@ T load(const void* address) {
 unsigned bits_of(float value) { return load<unsigned>(&value); }
 
 const Image& image_of(unsigned long long handle) {
-  if (!handle)
-    fail_kernel(cudaErrorIllegalAddress, "a texture or surface object was never created");
+  if (!handle) {
+    fail_at_caller({cudaErrorIllegalAddress, "uses a texture or surface object that is null",
+                    "Check that the call which creates the object succeeds."});
+  }
   return *reinterpret_cast<const Image*>(handle);
 }
 
@@ -176,15 +179,18 @@ Texel gather(cudaTextureObject_t texture, float x, float y, int channel) {
 void* surface_address(cudaSurfaceObject_t surface, int x, int y, int z, size_t size,
                       cudaSurfaceBoundaryMode mode) {
   const Image& image = image_of(surface);
-  if (x % static_cast<int>(size))
-    fail_kernel(cudaErrorMisalignedAddress,
-                "a surface's x counts bytes, and must be a multiple of the value's size");
+  if (x % static_cast<int>(size)) {
+    fail_at_caller({cudaErrorMisalignedAddress, "uses a surface at a misaligned x",
+                    "A surface's x counts bytes: multiply the column by the value's size."});
+  }
   const int column = std::clamp<int>(x, 0, image.pitch > size ? image.pitch - size : 0);
   const int row = std::clamp<int>(y, 0, image.layout.rows() - 1);
   const int slice = std::clamp<int>(z, 0, image.layout.slices() - 1);
   if (column != x || row != y || slice != z) {
-    if (mode == cudaBoundaryModeTrap)
-      fail_kernel(cudaErrorIllegalAddress, "an access is outside its surface");
+    if (mode == cudaBoundaryModeTrap) {
+      fail_at_caller({cudaErrorIllegalAddress, "goes outside a surface",
+                      "Check each coordinate against the array's size; x counts bytes."});
+    }
     if (mode == cudaBoundaryModeZero) return nullptr;
   }
   return image.at(0, row, slice) + column;

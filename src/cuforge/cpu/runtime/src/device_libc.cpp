@@ -9,6 +9,7 @@
 #include <string>
 
 #include "device_heap.h"
+#include "faults.h"
 #include "observer.h"
 #include "report.h"
 #include "worker.h"
@@ -116,7 +117,8 @@ void free(void* pointer) {
     if (observer) observer->heap_freed(pointer);
     if (!pointer || free_in_heap(pointer)) return;
   }
-  fail_kernel(700, "free got a pointer that is not from malloc in a kernel, or is freed already");
+  fail_at_caller({700, "frees a pointer that is not from malloc in a kernel, or is freed already",
+                  "Free each block once. Only the host can free memory from its cudaMalloc."});
 }
 
 std::clock_t clock() {

@@ -11,24 +11,32 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
+#include "addresses.h"
+
 namespace cuforge {
 namespace {
 
 constexpr std::size_t kGuardBytes = 64 * 1024;
+constexpr std::size_t kStacksInAnArea = 64;
 
 char* map_stack() {
-  void* base = mmap(nullptr, kGuardBytes + kStackBytes, PROT_READ | PROT_WRITE,
-                    MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
-  if (base == MAP_FAILED) return nullptr;
+  constexpr std::size_t kStep = kGuardBytes + kStackBytes, kAreaSize = kStacksInAnArea * kStep;
+  static __thread char* area;
+  static __thread std::size_t count;
+  if (count % kStacksInAnArea == 0) {
+    area = map_guarded(kAreaSize, "a thread's local variables");
+    if (!area) return nullptr;
 #ifdef MADV_NOHUGEPAGE
-  madvise(base, kGuardBytes + kStackBytes, MADV_NOHUGEPAGE);
+    madvise(area, kAreaSize, MADV_NOHUGEPAGE);
 #endif
+  }
+  char* const base = area + count++ % kStacksInAnArea * kStep;
   // Each guard splits a mapping, and Linux allows a process 65,530 of those.
   static unsigned guards = 0;
   if (__atomic_fetch_add(&guards, 1, __ATOMIC_RELAXED) < 16384) {
     mprotect(base, kGuardBytes, PROT_NONE);
   }
-  return static_cast<char*>(base) + kGuardBytes;
+  return base + kGuardBytes;
 }
 
 }  // namespace

@@ -7,12 +7,12 @@
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 #else
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #endif
 
-#include <cstdint>
 #include <string>
 
 namespace cuforge {
@@ -42,9 +42,15 @@ void unmap_pages_twice(void* place, void* other_place, std::size_t) {
   UnmapViewOfFile(other_place);
 }
 
-bool is_mapped(const void* address) {
+bool is_readable(const void* address) {
   MEMORY_BASIC_INFORMATION page;
-  return VirtualQuery(address, &page, sizeof page) && page.State == MEM_COMMIT;
+  return VirtualQuery(address, &page, sizeof page) && page.State == MEM_COMMIT &&
+         !(page.Protect & (PAGE_NOACCESS | PAGE_GUARD));
+}
+
+bool is_in_image(const void* address) {
+  MEMORY_BASIC_INFORMATION page;
+  return VirtualQuery(address, &page, sizeof page) && page.Type == MEM_IMAGE;
 }
 
 std::size_t host_memory() {
@@ -103,10 +109,19 @@ void unmap_pages_twice(void* place, void* other_place, std::size_t size) {
   munmap(other_place, size);
 }
 
-bool is_mapped(const void* address) {
-  const std::uintptr_t page = sysconf(_SC_PAGESIZE);
-  const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(address) / page * page;
-  return msync(reinterpret_cast<void*>(start), page, MS_ASYNC) == 0;
+// The system refuses to copy from such an address, where the program's own read would fault.
+bool is_readable(const void* address) {
+  int ends[2];
+  if (pipe(ends)) return false;
+  const bool was_copied = ::write(ends[1], address, 1) == 1;
+  close(ends[0]);
+  close(ends[1]);
+  return was_copied;
+}
+
+bool is_in_image(const void* address) {
+  Dl_info found;
+  return dladdr(address, &found);
 }
 
 std::size_t host_memory() {

@@ -81,11 +81,14 @@ void report(const Report& finding) {
   const std::string origin = finding.site.file ? place(finding.site, nullptr) : finding.message;
   if (!log.reported.insert(finding.id + origin + finding.severity).second) return;
   if (log.file) {
+    std::string callers;
+    for (const std::string& each : finding.callers)
+      callers += (callers.empty() ? "" : ", ") + json_text(each.c_str());
     write(log.file, "[CUFORGE][F] {\"id\": " + json_text(finding.id) +
                         ", \"severity\": " + json_text(finding.severity) +
                         ", \"message\": " + json_text(finding.message.c_str()) +
-                        ", \"fix\": " + json_text(finding.fix.c_str()) + ", " +
-                        place(finding.site, finding.kernel) + "}\n");
+                        ", \"fix\": " + json_text(finding.fix.c_str()) + ", \"callers\": [" +
+                        callers + "], " + place(finding.site, finding.kernel) + "}\n");
     return;
   }
   std::string text = std::string(finding.severity) + "[" + finding.id + "]: " + finding.message;

@@ -4,6 +4,7 @@
 #include <cuforge/threads.h>
 
 #include <string>
+#include <vector>
 
 namespace cuforge {
 
@@ -24,6 +25,7 @@ struct Report {
   std::string fix;
   Site site = {};
   const char* kernel = nullptr;
+  std::vector<std::string> callers = {};  // in place of a site, as code_addresses.h spells them
 };
 
 // Once for each id and site, or each message if it has no site. Where the program runs without

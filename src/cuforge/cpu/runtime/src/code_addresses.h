@@ -9,6 +9,7 @@
 #ifndef NOMINMAX
 #define NOMINMAX
 #endif
+#define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 #else
 #include <dlfcn.h>
@@ -47,7 +48,16 @@ inline std::string portable_address(const void* code) {
   std::uintptr_t base = 0;
   std::string library;
 #if defined(_WIN32)
-  base = reinterpret_cast<std::uintptr_t>(GetModuleHandleW(nullptr));
+  HMODULE module = nullptr;
+  GetModuleHandleExW(
+      GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
+      static_cast<const wchar_t*>(code), &module);
+  base = reinterpret_cast<std::uintptr_t>(module);
+  wchar_t path[MAX_PATH + 1] = {};
+  char text[3 * MAX_PATH + 1];
+  if (module && module != GetModuleHandleW(nullptr) && GetModuleFileNameW(module, path, MAX_PATH) &&
+      WideCharToMultiByte(CP_UTF8, 0, path, -1, text, sizeof text, nullptr, nullptr))
+    library = text;
 #elif defined(__GLIBC__)
   Dl_info info;
   link_map* module = nullptr;
