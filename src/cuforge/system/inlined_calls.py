@@ -136,7 +136,7 @@ class _Unit:
             cursor.at = table + Cursor(cursor.data, table + self.width * offset).fixed(self.width)
 
         def address(kind: int) -> int:
-            """Reads an address: by its index in kinds 1 to 3, and directly in their twins 5 to 7."""
+            """Reads an address: by its index in kinds 1 to 3, and directly in kinds 5 to 7."""
             return self._indexed(cursor.number()) if kind < 4 else cursor.fixed(8)
 
         while kind := cursor.fixed(1):
