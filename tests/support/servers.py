@@ -12,6 +12,8 @@ import venv
 from dataclasses import dataclass
 from pathlib import Path
 
+from cuforge.toolchain.install.tool_downloads import ZIG
+
 
 def find(name):
     return shutil.which(name, path=os.pathsep.join((os.environ["PATH"], "/usr/sbin")))
@@ -86,7 +88,7 @@ def sshd_prefix():
 
 @contextlib.contextmanager
 def sshd(folder):
-    """The host `box` has a compiler and Python, but no package or ninja, and a chatty shell."""
+    """The host `box` has the compilers and Python, but no cuforge or ninja, and a chatty shell."""
     port, home, tools = free_port(), folder / "home", folder / "tools"
     for key in ("host_key", "key"):
         keygen = ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key]
@@ -97,6 +99,9 @@ def sshd(folder):
         if not program.name.startswith(("ninja", "cuforge", "nvcc", "python", "clang")):
             (tools / program.name).symlink_to(program)
     venv.create(folder / "bare", symlinks=True)
+    (site,) = folder.glob("bare/lib/python*/site-packages")
+    for part in ZIG.find().parent.glob("ziglang*"):
+        (site / part.name).symlink_to(part)
     script(tools / "python3", f'exec {folder}/bare/bin/python "$@"')
     # The CPU device's runtime takes long to compile, so the host shares the tests' own.
     own = os.environ["CUFORGE_HOME"]

@@ -75,6 +75,6 @@ class CompilerDriver:
         from cuforge.system.programs import ask
 
         answer = ask(command, environment={**self.environment, "LC_ALL": "C"})
-        if answer.code is not None:
+        if answer.code == 0:  # a failure may pass with no change to the compiler
             cache.store("driver", key, {command[0]: signature(command[0])}, answer.output)
         return answer.output
