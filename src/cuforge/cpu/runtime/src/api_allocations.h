@@ -22,6 +22,7 @@ struct Allocation {
   std::size_t slack = 0;  // mapped on each side, so that a small overrun is as harmless as on a GPU
   std::shared_ptr<char> area = nullptr;  // unmapped with the last allocation in it
   bool is_constant = false;
+  bool is_being_freed = false;  // by a cudaFreeAsync that is still queued
 
   bool is_managed() const { return kind == Memory::managed || kind == Memory::managed_symbol; }
   bool is_host() const { return kind == Memory::pinned || kind == Memory::registered; }

@@ -2,6 +2,7 @@
 #include "api_arrays.h"
 
 #include "api_allocations.h"
+#include "api_queues.h"
 
 using namespace cuforge::api;
 
@@ -88,7 +89,9 @@ Image& published(unsigned long long handle) {
 }
 
 void withdraw(unsigned long long handle) {
-  if (handle) Handles<Image>::destroy(&published(handle));
+  if (!handle) return;
+  finish_all_work();  // a queued kernel may use it
+  Handles<Image>::destroy(&published(handle));
 }
 
 }  // namespace

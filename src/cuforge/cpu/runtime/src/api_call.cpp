@@ -1,6 +1,7 @@
 #include "api_call.h"
 
 #include <mutex>
+#include <thread>
 
 #include "observer.h"
 #include "report.h"
@@ -31,7 +32,9 @@ void fail(cudaError_t error, const std::string& detail) { throw Failure{error, d
 
 cudaError_t run_call(const Call& call, void (*body)(const void*), const void* closure) {
   const Unwatched unwatched;
-  const std::lock_guard<std::mutex> guard(api_lock());
+  const Locked locked;
+  static const std::thread::id first_caller = std::this_thread::get_id();
+  if (!on_device() && std::this_thread::get_id() != first_caller) another_thread_may_signal = true;
   if (fault_has_shown && call.needs_context) return last() = fault;
   try {
     body(closure);
@@ -50,6 +53,20 @@ cudaError_t run_call(const Call& call, void (*body)(const void*), const void* cl
 
 Unlocked::Unlocked() { api_lock().unlock(); }
 Unlocked::~Unlocked() { api_lock().lock(); }
+Locked::Locked() { api_lock().lock(); }
+Locked::~Locked() { api_lock().unlock(); }
+
+void sleep_on(std::condition_variable& condition) {
+  std::unique_lock<std::mutex> lock(api_lock(), std::adopt_lock);
+  condition.wait(lock);
+  lock.release();
+}
+
+void sleep_on(std::condition_variable& condition, std::chrono::microseconds limit) {
+  std::unique_lock<std::mutex> lock(api_lock(), std::adopt_lock);
+  condition.wait_for(lock, limit);
+  lock.release();
+}
 
 void record_fault(const KernelFault& found, const Grid& grid) {
   if (!found.error || fault) return;
@@ -60,7 +77,7 @@ void record_fault(const KernelFault& found, const Grid& grid) {
 
 cudaError_t device_fault() { return fault; }
 
-void wait_for_device() {
+void show_results() {
   if (on_device()) return;
   flush_device_output();
   if (!fault) return;

@@ -3,6 +3,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <chrono>
+#include <condition_variable>
 #include <set>
 #include <string>
 
@@ -59,10 +61,25 @@ struct Unlocked {
   ~Unlocked();
 };
 
+// Takes the lock outside a call.
+struct Locked {
+  Locked();
+  ~Locked();
+};
+
+// These let go of the lock until they return.
+void sleep_on(std::condition_variable& condition);
+void sleep_on(std::condition_variable& condition, std::chrono::microseconds limit);
+
+// Whether a host thread might end a kernel's wait while another waits for that kernel: the program
+// has pinned memory, or calls the API from several threads.
+inline bool another_thread_may_signal = false;
+
 // A GPU runs behind the host, so a kernel's fault shows only once the host waits.
 void record_fault(const KernelFault& fault, const Grid& grid);
 cudaError_t device_fault();
-void wait_for_device();
+// Ends a wait: writes what kernels have printed, and fails if one has faulted.
+void show_results();
 // A reset does not cure a fault: the process has lost the device.
 void reset_fault();
 

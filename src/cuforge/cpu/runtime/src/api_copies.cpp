@@ -14,6 +14,8 @@
 namespace cuforge::api {
 namespace {
 
+constexpr size_t kMostStagedBytes = 64 << 20;
+
 // Where a box starts in memory, as the table of allocations lists it.
 struct Place {
   char* start;
@@ -76,9 +78,8 @@ void make_accessible(Place& place) {
   if (!on_device()) place.start = accessible_address(place.start);
 }
 
-Work move_rows(Place to, Place from, cudaExtent box) {
-  make_accessible(to);
-  make_accessible(from);
+// Both places are accessible ones.
+Work transfer(Place to, Place from, cudaExtent box) {
   return {cudaGraphNodeTypeMemcpy, [=] {
             if (copy_observer)
               copy_observer(to.start, from.start, box.width * box.height * box.depth);
@@ -90,6 +91,53 @@ Work move_rows(Place to, Place from, cudaExtent box) {
               }
             }
           }};
+}
+
+// Takes the source's rows at once, so that the program may change them.
+Work staged_transfer(Place to, Place from, cudaExtent box) {
+  const size_t size = box.width * box.height * box.depth;
+  const std::shared_ptr<char[]> buffer(new char[size]);
+  Place staged = from;
+  staged.start = buffer.get();
+  staged.pitch = box.width;
+  staged.slice_pitch = box.width * box.height;
+  for (size_t z = 0; z < box.depth; ++z) {
+    for (size_t y = 0; y < box.height; ++y)
+      std::memcpy(staged.row(y, z), from.row(y, z), box.width);
+  }
+  Work work{cudaGraphNodeTypeMemcpy, [buffer, run = transfer(to, staged, box).run] { run(); }};
+  work.bytes_held = size;
+  return work;
+}
+
+// Pageable memory has none.
+std::optional<Memory> kind_of(const Place& place) {
+  const Allocation* found = find_allocation(place.start);
+  return found ? std::optional(found->kind) : std::nullopt;
+}
+
+bool is_on_host(std::optional<Memory> kind) {
+  return !kind || kind == Memory::pinned || kind == Memory::registered;
+}
+
+bool is_only_on_device(std::optional<Memory> kind) {
+  return kind == Memory::device || kind == Memory::symbol;
+}
+
+// What the host waits for follows from the kinds of memory, whatever direction the call names.
+Work move_rows(Place to, Place from, cudaExtent box) {
+  const std::optional<Memory> target = kind_of(to), source = kind_of(from);
+  make_accessible(to);
+  make_accessible(from);
+  Work work = transfer(to, from, box);
+  const bool is_too_large = !source && box.width * box.height * box.depth > kMostStagedBytes;
+  if (!target || (is_on_host(target) && is_on_host(source)) || is_too_large) {
+    work.host_waits = HostWaits::always;
+  } else if (!is_only_on_device(target) || !is_only_on_device(source)) {
+    work.host_waits = HostWaits::in_synchronous_call;
+    if (!source) work.stage = [=] { return staged_transfer(to, from, box); };
+  }
+  return work;
 }
 
 Work copy_box(Place to, Place from, cudaExtent box, cudaMemcpyKind kind) {
@@ -115,22 +163,25 @@ Work fill_box(Place to, unsigned value, size_t element_size, cudaExtent box) {
   if (is_empty(box)) return {cudaGraphNodeTypeMemset, {}};
   require(box.height == 1 || box.width <= to.pitch, "a row is wider than its pitch");
   check(to, box, true, "destination");
+  const HostWaits waits =
+      is_only_on_device(kind_of(to)) ? HostWaits::never : HostWaits::in_synchronous_call;
   make_accessible(to);
-  return {cudaGraphNodeTypeMemset, [=] {
-            const Unlocked unlocked;
-            for (size_t z = 0; z < box.depth; ++z) {
-              for (size_t y = 0; y < box.height; ++y) {
-                char* row = to.row(y, z);
-                if (observer) observer->copied(row, nullptr, box.width);
-                if (element_size == 1) {
-                  std::memset(row, value, box.width);
-                } else {
-                  for (size_t x = 0; x < box.width; x += element_size)
-                    std::memcpy(row + x, &value, element_size);
-                }
-              }
-            }
-          }};
+  const auto fill = [=] {
+    const Unlocked unlocked;
+    for (size_t z = 0; z < box.depth; ++z) {
+      for (size_t y = 0; y < box.height; ++y) {
+        char* row = to.row(y, z);
+        if (observer) observer->copied(row, nullptr, box.width);
+        if (element_size == 1) {
+          std::memset(row, value, box.width);
+        } else {
+          for (size_t x = 0; x < box.width; x += element_size)
+            std::memcpy(row + x, &value, element_size);
+        }
+      }
+    }
+  };
+  return {cudaGraphNodeTypeMemset, fill, waits};
 }
 
 // `corner.x` and `box.width` are in bytes.
@@ -234,7 +285,7 @@ Work fill_work(const cudaMemsetParams& fill) {
 using namespace cuforge::api;
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind kind) {
-  return call(__func__, [&] { submit_and_wait(copy_work(to, from, size, kind)); });
+  return call(__func__, [&] { submit_synchronous(copy_work(to, from, size, kind)); });
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyKind kind,
@@ -245,7 +296,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyK
 cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
                            size_t size) {
   return call(__func__,
-              [&] { submit_and_wait(copy_peer(to, to_device, from, from_device, size)); });
+              [&] { submit_synchronous(copy_peer(to, to_device, from, from_device, size)); });
 }
 
 cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
@@ -256,7 +307,7 @@ cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int f
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                          size_t width, size_t height, cudaMemcpyKind kind) {
   return call(__func__, [&] {
-    submit_and_wait(copy_rows({to, to_pitch}, {from, from_pitch}, width, height, kind));
+    submit_synchronous(copy_rows({to, to_pitch}, {from, from_pitch}, width, height, kind));
   });
 }
 
@@ -269,7 +320,7 @@ cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_
 }
 
 cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) {
-  return call(__func__, [&] { submit_and_wait(copy_work(given(copy))); });
+  return call(__func__, [&] { submit_synchronous(copy_work(given(copy))); });
 }
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream) {
@@ -277,7 +328,7 @@ cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream
 }
 
 cudaError_t cudaMemset(void* to, int value, size_t size) {
-  return call(__func__, [&] { submit(nullptr, fill_box(to, value, 1, {size, 1, 1})); });
+  return call(__func__, [&] { submit_synchronous(fill_box(to, value, 1, {size, 1, 1})); });
 }
 
 cudaError_t cudaMemsetAsync(void* to, int value, size_t size, cudaStream_t stream) {
@@ -286,7 +337,7 @@ cudaError_t cudaMemsetAsync(void* to, int value, size_t size, cudaStream_t strea
 
 cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
   return call(__func__,
-              [&] { submit(nullptr, fill_box({to, pitch}, value, 1, {width, height, 1})); });
+              [&] { submit_synchronous(fill_box({to, pitch}, value, 1, {width, height, 1})); });
 }
 
 cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
@@ -297,7 +348,7 @@ cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, s
 
 cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
   return call(__func__, [&] {
-    submit(nullptr, fill_box({to.ptr, to.pitch, to.pitch * to.ysize}, value, 1, extent));
+    submit_synchronous(fill_box({to.ptr, to.pitch, to.pitch * to.ysize}, value, 1, extent));
   });
 }
 
@@ -310,7 +361,8 @@ cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent,
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset,
                                cudaMemcpyKind kind) {
-  return call(__func__, [&] { submit_and_wait(copy_to_symbol(symbol, from, size, offset, kind)); });
+  return call(__func__,
+              [&] { submit_synchronous(copy_to_symbol(symbol, from, size, offset, kind)); });
 }
 
 cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t size,
@@ -320,7 +372,8 @@ cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t
 
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset,
                                  cudaMemcpyKind kind) {
-  return call(__func__, [&] { submit_and_wait(copy_from_symbol(to, symbol, size, offset, kind)); });
+  return call(__func__,
+              [&] { submit_synchronous(copy_from_symbol(to, symbol, size, offset, kind)); });
 }
 
 cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size, size_t offset,
@@ -331,7 +384,8 @@ cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size,
 cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t size,
                               cudaMemcpyKind kind) {
   return call(__func__, [&] {
-    submit_and_wait(copy_work(in_array(to, {x, y, 0}, {0, 1, 1}).start, from, size, inward(kind)));
+    submit_synchronous(
+        copy_work(in_array(to, {x, y, 0}, {0, 1, 1}).start, from, size, inward(kind)));
   });
 }
 
@@ -345,7 +399,8 @@ cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const voi
 cudaError_t cudaMemcpyFromArray(void* to, cudaArray_const_t from, size_t x, size_t y, size_t size,
                                 cudaMemcpyKind kind) {
   return call(__func__, [&] {
-    submit_and_wait(copy_work(to, in_array(from, {x, y, 0}, {0, 1, 1}).start, size, outward(kind)));
+    submit_synchronous(
+        copy_work(to, in_array(from, {x, y, 0}, {0, 1, 1}).start, size, outward(kind)));
   });
 }
 
@@ -359,8 +414,8 @@ cudaError_t cudaMemcpyFromArrayAsync(void* to, cudaArray_const_t from, size_t x,
 cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch,
                                 size_t width, size_t height, cudaMemcpyKind kind) {
   return call(__func__, [&] {
-    submit_and_wait(copy_rows(in_array(to, {x, y, 0}, {width, height, 1}), {from, pitch}, width,
-                              height, inward(kind)));
+    submit_synchronous(copy_rows(in_array(to, {x, y, 0}, {width, height, 1}), {from, pitch}, width,
+                                 height, inward(kind)));
   });
 }
 
@@ -376,8 +431,8 @@ cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const v
 cudaError_t cudaMemcpy2DFromArray(void* to, size_t pitch, cudaArray_const_t from, size_t x,
                                   size_t y, size_t width, size_t height, cudaMemcpyKind kind) {
   return call(__func__, [&] {
-    submit_and_wait(copy_rows({to, pitch}, in_array(from, {x, y, 0}, {width, height, 1}), width,
-                              height, outward(kind)));
+    submit_synchronous(copy_rows({to, pitch}, in_array(from, {x, y, 0}, {width, height, 1}), width,
+                                 height, outward(kind)));
   });
 }
 
@@ -395,8 +450,9 @@ cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y,
                                      size_t width, size_t height, cudaMemcpyKind kind) {
   return call(__func__, [&] {
     const cudaExtent box = {width, height, 1};
-    submit_and_wait(copy_box(in_array(to, {to_x, to_y, 0}, box),
-                             in_array(from, {from_x, from_y, 0}, box), box, inward(outward(kind))));
+    submit_synchronous(copy_box(in_array(to, {to_x, to_y, 0}, box),
+                                in_array(from, {from_x, from_y, 0}, box), box,
+                                inward(outward(kind))));
   });
 }
 

@@ -3,7 +3,7 @@
 
 #include "api_allocations.h"
 #include "api_arrays.h"
-#include "api_work.h"
+#include "api_queues.h"
 #include "observer.h"
 
 using namespace cuforge::api;
@@ -211,6 +211,7 @@ cudaError_t cudaRuntimeGetVersion(int* version) {
 
 cudaError_t cudaDeviceReset() {
   return query(__func__, [] {
+    finish_all_work();
     cuforge::flush_device_output();
     if (cuforge::observer) cuforge::observer->device_resets();
     reset_streams();

@@ -58,9 +58,13 @@ CUgraphExec_st in_order(const CUgraph_st& graph) {
 }
 
 Work as_one(const std::vector<Work>& steps) {
-  return {cudaGraphNodeTypeGraph, [steps] {
-            for (const Work& step : steps) perform(step);
-          }};
+  Work all{cudaGraphNodeTypeGraph, [steps] {
+             for (const Work& step : steps) perform(step);
+           }};
+  all.bytes_held = steps.size() * sizeof(Work);
+  for (const Work& step : steps)
+    all.records.insert(all.records.end(), step.records.begin(), step.records.end());
+  return all;
 }
 
 void add(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count,

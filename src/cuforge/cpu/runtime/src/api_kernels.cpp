@@ -80,7 +80,7 @@ void run(const Grid& grid) {
   record_fault(fault, grid);
 }
 
-// A launch with its own copy of the arguments, for a graph.
+// A launch with its own copy of the arguments.
 Work stored_launch(Grid grid) {
   struct alignas(256) Chunk {
     char bytes[256];
@@ -156,9 +156,7 @@ void cuforge::submit_launch(const Grid& grid, std::initializer_list<PointerArgum
   launch_result = call(Call{"cudaLaunchKernel", true, grid.config.site, grid.kernel->name}, [&] {
     check_limits(grid);
     for (const PointerArgument& pointer : pointers) warn_of_host_pointer(grid, pointer);
-    const cudaStream_t stream = grid.config.stream;
-    submit(stream, is_capturing(stream) ? stored_launch(grid)
-                                        : Work{cudaGraphNodeTypeKernel, [&] { run(grid); }});
+    submit(grid.config.stream, stored_launch(grid));
   });
 }
 

@@ -7,7 +7,7 @@
 
 #include "addresses.h"
 #include "api_allocations.h"
-#include "api_work.h"
+#include "api_streams.h"
 
 using namespace cuforge::api;
 
@@ -47,6 +47,7 @@ void hand_out(void** pointer, size_t size, Memory kind, unsigned flags = 0) {
   if (cuforge::observer) cuforge::observer->host_stores(pointer);
   given(pointer) = nullptr;
   forbid_in_capture();
+  if (kind == Memory::pinned) another_thread_may_signal = true;
   if (size) *pointer = allocate(size, kind, flags).base;
 }
 
@@ -80,15 +81,20 @@ Allocation& starting_at(const void* pointer) {
 
 Allocation& freeable(void* pointer) {
   Allocation& found = starting_at(pointer);
+  require(!found.is_being_freed, "the pointer has been given to cudaFreeAsync already");
   require(!found.is_host(), "this is pinned host memory, which cudaFreeHost frees");
   require(!found.is_symbol(), "this is a variable, not an allocation");
   return found;
 }
 
-void free_on_device(const Allocation& allocation) {
-  if (allocation.in_graph) return;
+void leave_pool(const Allocation& allocation) {
   if (Pools::has(allocation.pool))
     allocation.pool->count(-static_cast<std::int64_t>(allocation.size));
+}
+
+void free_on_device(const Allocation& allocation) {
+  if (allocation.in_graph) return;
+  leave_pool(allocation);
   release(allocation);
 }
 
@@ -182,12 +188,14 @@ cudaError_t cudaHostRegister(void* pointer, size_t size, unsigned flags) {
     require(!found || found->kind == Memory::registered, "CUDA allocated this memory");
     require(!overlaps_allocation(pointer, size), "part of the range is registered already",
             cudaErrorHostMemoryAlreadyRegistered);
+    another_thread_may_signal = true;
     adopt({static_cast<char*>(pointer), size, Memory::registered, flags});
   });
 }
 
 cudaError_t cudaHostUnregister(void* pointer) {
   return call(__func__, [&] {
+    finish_all_work();
     const Allocation* found = find_allocation(pointer);
     require(found, "the memory is not registered", cudaErrorHostMemoryNotRegistered);
     require(found->kind == Memory::registered, "CUDA allocated this memory");
@@ -269,11 +277,16 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size, cudaMemPool_t p
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   return call(__func__, [&] {
     if (!pointer) return;
-    const Allocation& found = freeable(pointer);
+    Allocation& found = freeable(pointer);
     require(found.in_graph || !is_capturing(stream),
             "a graph can free only what a graph allocated");
-    submit(stream, {cudaGraphNodeTypeMemFree, {}});
-    free_on_device(found);
+    if (found.in_graph) return submit(stream, {cudaGraphNodeTypeMemFree, {}});
+    Work work{cudaGraphNodeTypeMemFree, [pointer] { release(*find_allocation(pointer)); }};
+    work.bytes_held = found.size;
+    usable(stream);
+    found.is_being_freed = true;
+    leave_pool(found);
+    submit(stream, std::move(work));
   });
 }
 

@@ -1,136 +1,45 @@
-// Streams, events and stream capture. Work runs as it is submitted, so nothing is ever pending.
-#include <algorithm>
-#include <chrono>
+// Streams: how work gets into their queues, and the calls that wait for them.
+#include "api_streams.h"
 
-#include "api_work.h"
+#include <algorithm>
+
+#include "api_allocations.h"
 #include "observer.h"
 #include "report.h"
 
 using namespace cuforge::api;
 
-namespace cuforge::api {
-
-struct Capture {
-  cudaGraph_t graph;
-  cudaStreamCaptureMode mode;
-  const void* thread;
-  std::vector<cudaStream_t> streams;  // the one that began it comes first
-  bool spoiled = false;
-};
-
-}  // namespace cuforge::api
-
-struct CUstream_st {
-  unsigned flags = 0;
-  int priority = 0;
-  cudaStreamAttrValue attributes[cudaLaunchAttributePriority] = {};
-  Capture* capture = nullptr;
-  Nodes tail = {};  // what the next captured node comes after
-};
-
-struct CUevent_st {
-  unsigned flags;
-  bool recorded = false;
-  std::chrono::steady_clock::time_point time = {};
-  Capture* capture = nullptr;
-  Nodes tail = {};
-};
-
 namespace {
 
 using Streams = Handles<CUstream_st>;
-using Events = Handles<CUevent_st>;
 
 constexpr int kGreatestPriority = -5;
 
-std::vector<Capture*>& captures() {
-  static auto& active = *new std::vector<Capture*>;
-  return active;
-}
-
-// Its address also tells host threads apart.
 CUstream_st& own_stream() {
   thread_local cudaStream_t stream = nullptr;
-  if (!Streams::has(stream)) stream = Streams::add(new CUstream_st);
+  if (!Streams::has(stream)) stream = Streams::add(new CUstream_st{make_queue(Ordering::blocking)});
   return *stream;
 }
 
-bool is_legacy(cudaStream_t stream) { return !stream || stream == cudaStreamLegacy; }
-
-CUstream_st& resolve(cudaStream_t stream) {
-  static auto& legacy = *new CUstream_st;
-  if (is_legacy(stream) || cuforge::on_device()) return legacy;
-  return stream == cudaStreamPerThread ? own_stream() : Streams::get(stream);
+Marks unfinished(cudaStream_t handle) {
+  const CUstream_st& stream = usable(handle);
+  if (stream.capture) spoil(*stream.capture);
+  return unfinished(stream.queue);
 }
 
-[[noreturn]] void spoil(Capture& capture, cudaError_t error, const char* detail) {
-  capture.spoiled = true;
-  fail(error, detail);
-}
-
-[[noreturn]] void spoil(Capture& capture) {
-  spoil(capture, cudaErrorStreamCaptureUnsupported,
-        "the call is not allowed while a stream is being captured");
-}
-
-// The stream, checked for new work.
-CUstream_st& usable(cudaStream_t handle) {
-  CUstream_st& stream = resolve(handle);
-  for (Capture* capture : captures()) {
-    if (is_legacy(handle) && !(capture->streams[0]->flags & cudaStreamNonBlocking)) {
-      spoil(*capture, cudaErrorStreamCaptureImplicit,
-            "the default stream cannot be used while a blocking stream is being captured");
-    }
-  }
-  require(!stream.capture || !stream.capture->spoiled, "an earlier error spoiled the capture",
-          cudaErrorStreamCaptureInvalidated);
-  return stream;
-}
-
-// Null once the capture that the event was recorded in has ended.
-Capture* capture_of(const CUevent_st& event) {
-  return std::count(captures().begin(), captures().end(), event.capture) ? event.capture : nullptr;
-}
-
-void wait_for_stream(cudaStream_t handle) {
-  if (Capture* capture = usable(handle).capture) spoil(*capture);
-  wait_for_device();
-}
-
-void wait_for_event(cudaEvent_t event) {
-  if (Capture* capture = capture_of(Events::get(event))) {
-    spoil(*capture, cudaErrorCapturedEvent, "the event was recorded in a capture");
-  }
-  wait_for_device();
+// Thrust's algorithms are host code that uses device memory without a wait. A profile counts one
+// launch at a time.
+bool runs_at_once(const Work& work) {
+  return (trusts_host_pointers || copy_observer) && work.type != cudaGraphNodeTypeEventRecord &&
+         !running_work_number();
 }
 
 void create_stream(cudaStream_t* stream, unsigned flags, int priority) {
   require(flags <= cudaStreamNonBlocking, "the flags are not valid");
-  given(stream) = Streams::add(new CUstream_st{flags, std::clamp(priority, kGreatestPriority, 0)});
+  const auto queue = make_queue(flags ? Ordering::non_blocking : Ordering::blocking);
+  given(stream) =
+      Streams::add(new CUstream_st{queue, flags, std::clamp(priority, kGreatestPriority, 0)});
   if (cuforge::observer) cuforge::observer->handle_made(*stream, "stream");
-}
-
-void create_event(cudaEvent_t* event, unsigned flags) {
-  require(flags < 8 && (!(flags & cudaEventInterprocess) || flags & cudaEventDisableTiming),
-          "the flags are not valid");
-  given(event) = Events::add(new CUevent_st{flags});
-  if (cuforge::observer) cuforge::observer->handle_made(*event, "event");
-}
-
-void record(cudaEvent_t handle, cudaStream_t stream_handle) {
-  CUevent_st& event = Events::get(handle);
-  const CUstream_st& stream = usable(stream_handle);
-  event.capture = stream.capture;
-  event.tail = stream.tail;
-  if (!stream.capture) record_work(handle).run();
-}
-
-bool is_joined(const Capture& capture) {
-  const Nodes& tail = capture.streams[0]->tail;
-  const Nodes ends = leaves(capture.graph);
-  return std::all_of(ends.begin(), ends.end(), [&](cudaGraphNode_t node) {
-    return std::count(tail.begin(), tail.end(), node);
-  });
 }
 
 cudaStreamAttrValue& attribute_of(cudaStream_t stream, cudaStreamAttrID attribute) {
@@ -144,39 +53,60 @@ cudaStreamAttrValue& attribute_of(cudaStream_t stream, cudaStreamAttrID attribut
 
 namespace cuforge::api {
 
+CUstream_st& resolve(cudaStream_t stream) {
+  static auto& legacy = *new CUstream_st{make_queue(Ordering::legacy)};
+  if (is_legacy(stream) || on_device()) return legacy;
+  return stream == cudaStreamPerThread ? own_stream() : Streams::get(stream);
+}
+
 void perform(const Work& work) {
-  if (work.run && !device_fault()) work.run();
+  if (work.run && (!device_fault() || work.runs_after_fault)) work.run();
 }
 
 void submit(cudaStream_t handle, Work work) {
-  if (on_device() && work.run) {
+  if (on_device()) {
+    if (!work.run) return;
     may_differ(
         "A copy or fill from a kernel runs at once here, before the kernels that were launched "
         "ahead of it.",
         "Do it in a kernel, or run the program on a GPU.", {});
+    return perform(work);
   }
   CUstream_st& stream = usable(handle);
   if (stream.capture) {
     stream.tail = {add_node(stream.capture->graph, stream.tail, std::move(work))};
-  } else {
-    perform(work);
+    return;
   }
+  const std::shared_ptr<Queue> queue = stream.queue;  // the stream may go during a wait
+  make_room(queue);
+  if (work.stage) work = work.stage();
+  const bool waits = work.host_waits == HostWaits::always, at_once = runs_at_once(work);
+  const std::vector<cudaEvent_t> records = std::move(work.records);
+  const std::uint64_t number = next_work_number();
+  const Mark mark = enqueue(queue, std::move(work));
+  note_records(records, mark, number);
+  if (waits || at_once) finish({mark});
+  if (waits) show_results();
 }
 
-void submit_and_wait(Work work) {
+void submit_synchronous(Work work) {
+  if (work.host_waits != HostWaits::never) work.host_waits = HostWaits::always;
+  work.stage = nullptr;
   submit(nullptr, std::move(work));
-  wait_for_device();
 }
 
-bool is_capturing(cudaStream_t stream) { return resolve(stream).capture; }
+void wait_for_device() {
+  finish_all_work();
+  show_results();
+}
 
-void forbid_in_capture() {
-  for (Capture* capture : captures()) {
-    const bool own = capture->thread == &own_stream();
-    if (capture->mode == cudaStreamCaptureModeGlobal ||
-        (capture->mode == cudaStreamCaptureModeThreadLocal && own))
-      spoil(*capture);
-  }
+cudaError_t call_to_poll(const char* name, const std::function<Marks()>& body) {
+  bool is_ready = true;
+  const cudaError_t error = call(name, [&] {
+    is_ready = poll(body());
+    if (is_ready) show_results();
+  });
+  return is_ready ? error : cudaErrorNotReady;
 }
 
 Work host_work(cudaHostFn_t function, void* data) {
@@ -188,18 +118,10 @@ Work host_work(cudaHostFn_t function, void* data) {
           }};
 }
 
-Work record_work(cudaEvent_t event) {
-  Events::get(event);
-  return {cudaGraphNodeTypeEventRecord, [=] {
-            Events::get(event).recorded = true;
-            event->time = std::chrono::steady_clock::now();
-          }};
-}
-
 void reset_streams() {
   captures().clear();
   Streams::destroy_all();
-  Events::destroy_all();
+  reset_events();
 }
 
 }  // namespace cuforge::api
@@ -228,11 +150,14 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return call(__func__, [&] { wait_for_stream(stream); });
+  return call(__func__, [&] {
+    finish(unfinished(stream));
+    show_results();
+  });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return call(__func__, [&] { wait_for_stream(stream); });
+  return call_to_poll(__func__, [&] { return unfinished(stream); });
 }
 
 cudaError_t cudaDeviceSynchronize() {
@@ -288,117 +213,17 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
   return call(__func__, [&] {
     require(callback && flags == 0, "the callback is null, or the flags are not 0");
     if (Capture* capture = usable(stream).capture) spoil(*capture);
-    const cudaError_t status = device_fault();
-    cuforge::flush_device_output();
-    const Unlocked unlocked;
-    callback(stream, status, data);
+    Work work{cudaGraphNodeTypeHost, [=] {
+                const cudaError_t status = device_fault();
+                cuforge::flush_device_output();
+                const Unlocked unlocked;
+                callback(stream, status, data);
+              }};
+    work.runs_after_fault = true;
+    submit(stream, std::move(work));
   });
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
   return call(__func__, [&] { submit(stream, host_work(function, data)); });
-}
-
-cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned) {
-  return call(__func__, [&] {
-    CUstream_st& stream = usable(handle);
-    Capture* capture = capture_of(Events::get(event));
-    if (!capture) return;
-    if (is_legacy(handle))
-      spoil(*capture, cudaErrorStreamCaptureImplicit, "the default stream cannot join a capture");
-    if (!stream.capture)
-      capture->streams.push_back(&stream);
-    else if (stream.capture != capture)
-      spoil(*capture, cudaErrorStreamCaptureMerge, "the stream belongs to another capture");
-    stream.capture = capture;
-    stream.tail.insert(stream.tail.end(), event->tail.begin(), event->tail.end());
-  });
-}
-
-cudaError_t cudaEventCreate(cudaEvent_t* event) {
-  return call(__func__, [&] { create_event(event, 0); });
-}
-
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
-  return call(__func__, [&] { create_event(event, flags); });
-}
-
-cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  return call(__func__, [&] { Events::destroy(event); });
-}
-
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return call(__func__, [&] { record(event, stream); });
-}
-
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
-  return call(__func__,
-              [&] { flags ? submit(stream, record_work(event)) : record(event, stream); });
-}
-
-cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return call(__func__, [&] { wait_for_event(event); });
-}
-
-cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return call(__func__, [&] { wait_for_event(event); });
-}
-
-cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  return call(__func__, [&] {
-    for (const CUevent_st* event : {&Events::get(start), &Events::get(end)}) {
-      require(event->recorded, "an event has not been recorded", cudaErrorInvalidResourceHandle);
-      require(!(event->flags & cudaEventDisableTiming),
-              "an event was created with cudaEventDisableTiming", cudaErrorInvalidResourceHandle);
-    }
-    given(milliseconds) = std::chrono::duration<float, std::milli>(end->time - start->time).count();
-    cuforge::report(
-        {"cpu-timing", "note",
-         "The program timed its work on the CPU device. Those times say nothing about a GPU.",
-         "Measure on a GPU, with `cuforge run --device gpu`."});
-  });
-}
-
-cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode mode) {
-  return call(__func__, [&] {
-    require(!is_legacy(handle), "the default stream cannot be captured",
-            cudaErrorStreamCaptureUnsupported);
-    CUstream_st& stream = resolve(handle);
-    require(!stream.capture, "the stream is being captured already", cudaErrorIllegalState);
-    // Never freed, so that an event's stale pointer cannot match a later capture.
-    stream.capture = new Capture{create_graph(), mode, &own_stream(), {&stream}};
-    captures().push_back(stream.capture);
-  });
-}
-
-cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* graph) {
-  return call(__func__, [&] {
-    CUstream_st& origin = resolve(handle);
-    Capture* capture = origin.capture;
-    given(graph) = nullptr;
-    require(capture, "the stream is not being captured", cudaErrorIllegalState);
-    require(capture->streams[0] == &origin, "the capture began on another stream",
-            cudaErrorStreamCaptureUnmatched);
-    const bool joined = is_joined(*capture);
-    for (const cudaStream_t stream : std::exchange(capture->streams, {})) {
-      stream->capture = nullptr;
-      stream->tail.clear();
-    }
-    captures().erase(std::find(captures().begin(), captures().end(), capture));
-    if (capture->spoiled || !joined) destroy_graph(capture->graph);
-    require(!capture->spoiled, "an earlier error spoiled the capture",
-            cudaErrorStreamCaptureInvalidated);
-    require(joined, "a stream that joined the capture was not waited for",
-            cudaErrorStreamCaptureUnjoined);
-    *graph = capture->graph;
-  });
-}
-
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
-  return call(__func__, [&] {
-    const Capture* capture = resolve(stream).capture;
-    given(status) = !capture           ? cudaStreamCaptureStatusNone
-                    : capture->spoiled ? cudaStreamCaptureStatusInvalidated
-                                       : cudaStreamCaptureStatusActive;
-  });
 }

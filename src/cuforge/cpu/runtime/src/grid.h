@@ -4,6 +4,7 @@
 #include <cuforge/launch.h>
 
 #include <cstdint>
+#include <optional>
 
 namespace cuforge {
 
@@ -53,6 +54,11 @@ std::size_t& device_heap_limit();
 bool is_in_device_heap(const void* address);
 
 // The runtime API provides these.
+
+// Starts all queued work, since one of this many running launches waits for something. Returns
+// nothing while the host or other work may still end that wait, and else the seconds to allow for
+// host threads that the API cannot see.
+std::optional<double> start_work_beside_stall(std::size_t launches);
 
 // Checks a launch from the host against the limits, then runs it or adds it to a graph.
 void submit_launch(const Grid& grid, std::initializer_list<PointerArgument> pointers);

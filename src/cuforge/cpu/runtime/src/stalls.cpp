@@ -18,6 +18,9 @@ namespace {
 constexpr unsigned kPollsBetweenLooks = 2048;
 constexpr unsigned kPollsBetweenNaps = 256;
 constexpr double kPatienceSeconds = 0.1;  // before a busy loop, too, gets another block started
+// Shorter waits are mostly for another block of the same launch.
+constexpr double kSecondsBeforeOtherWork = 0.002;
+constexpr double kSecondsWithoutHope = 2;
 constexpr double kSuspicionSeconds = 30;
 
 std::uint64_t hash_stack(const char* bottom, const char* top) {
@@ -39,6 +42,17 @@ bool stands_as_before(Worker& w, const char* bottom) {
   return true;
 }
 
+std::optional<double> start_other_work() {
+  const Unwatched unwatched;
+  return start_work_beside_stall(admit_other_launches());
+}
+
+void warn_of_long_wait(const Worker& w, Site site) {
+  report({"cpu-deadlock", "warning", "this loop has polled for 30 s, and no thread has finished",
+          "If it waits for another thread, check that one sets the value. Ctrl-C ends it.", site,
+          w.grid->kernel->name});
+}
+
 __attribute__((noinline)) void look_closer(Worker& w, Site site) {
   Spinning& s = w.spinning;
   if (job_has_failed()) abandon_block();
@@ -49,12 +63,9 @@ __attribute__((noinline)) void look_closer(Worker& w, Site site) {
   if (now - s.fruitless_since > kPatienceSeconds && now - last_recruit > kPatienceSeconds / 10) {
     last_recruit = now;
     recruit_worker(w);
+    start_other_work();
   }
-  if (now - s.fruitless_since > kSuspicionSeconds) {
-    report({"cpu-deadlock", "warning", "this loop has polled for 30 s, and no thread has finished",
-            "If it waits for another thread, check that one sets the value. Ctrl-C ends it.", site,
-            w.grid->kernel->name});
-  }
+  if (now - s.fruitless_since > kSuspicionSeconds) warn_of_long_wait(w, site);
   for (unsigned rank = 0; rank < w.warp_count * warpSize; ++rank) s.history[rank].count = 0;
   s.watching = true;
   s.unchanged = 0;
@@ -103,12 +114,19 @@ void note_stuck(Worker& w, Site site) {
   const double now = seconds_now();
   if (now - w.spinning.last_seen_stuck > 1) w.spinning.stuck_since = now;
   w.spinning.last_seen_stuck = now;
+  if (now - w.spinning.stuck_since < kSecondsBeforeOtherWork) return;
+  // The last time at which the host, or work that is no kernel, could have ended the wait.
+  static std::atomic<double> last_hope{0};
+  const std::optional<double> allowance = start_other_work();
+  if (!allowance) last_hope = now;
   if (!all_workers_stuck()) return;
+  if (!allowance && now - w.spinning.stuck_since > kSuspicionSeconds) warn_of_long_wait(w, site);
+  if (!allowance || now - last_hope < kSecondsWithoutHope + *allowance) return;
   report_and_exit({"cpu-deadlock", "error",
                    "deadlock: " + block_name() + " waits here for what no thread will do",
-                   "Check that some thread sets the value or frees the lock. The CPU device "
-                   "finishes each kernel before the host or the next kernel goes on, and keeps at "
-                   "most 1024 blocks resident, so a kernel cannot wait for those.",
+                   "Check that some thread sets the value or frees the lock. A kernel cannot "
+                   "wait for later work in its own stream, or for a host that waits for it. At "
+                   "most 1024 of its blocks are resident at a time.",
                    site, w.grid->kernel->name});
 }
 
