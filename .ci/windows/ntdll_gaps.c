@@ -70,3 +70,18 @@ NTSTATUS NTAPI set_information(HANDLE file, void *result, void *data, ULONG size
         return INVALID_PARAMETER;
     return REAL("NtSetInformationFile")(file, result, data, size, kind);
 }
+
+// Wine looks for a name that is relative to an open folder in the current folder instead.
+NTSTATUS NTAPI query_attributes(OBJECT_ATTRIBUTES *name, FILE_BASIC_INFORMATION *found) {
+    HANDLE file;
+    IO_STATUS_BLOCK result;
+    if (!name->RootDirectory)
+        return REAL("NtQueryAttributesFile")(name, found);
+    NTSTATUS status = REAL("NtOpenFile")(&file, FILE_READ_ATTRIBUTES, name, &result,
+                                         FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, 0);
+    if (status)
+        return status;
+    status = REAL("NtQueryInformationFile")(file, &result, found, sizeof *found, FileBasicInformation);
+    CloseHandle(file);
+    return status;
+}
