@@ -15,7 +15,7 @@ from cuforge.system.signatures import signature
 
 _ABSENT_FOLDER = re.compile(r'^ignoring nonexistent directory "(.+)"', re.M)
 _SEARCH_LIST = re.compile(r"^#include .*?^End of search list", re.M | re.S)
-_PREPROCESS_NOTHING = ("-E", "-v", "-x", "c++", os.devnull)
+_PREPROCESS_NOTHING = ("-E", "-v", "-x", "c++", "-")  # zig cannot open Windows' NUL
 _DEPFILE_FLAG = "--dependency-file"
 
 
@@ -74,7 +74,10 @@ class CompilerDriver:
             return known
         from cuforge.system.programs import ask
 
-        answer = ask(command, environment={**self.environment, "LC_ALL": "C"})
+        environment = {**self.environment, "LC_ALL": "C"}
+        answer = ask(command, environment=environment)
+        if os.name == "nt" and "\ufffd" in answer.output:  # an older gcc writes in the code page
+            answer = ask(command, environment=environment, encoding="mbcs")
         if answer.code == 0:  # a failure may pass with no change to the compiler
             cache.store("driver", key, {command[0]: signature(command[0])}, answer.output)
         return answer.output
