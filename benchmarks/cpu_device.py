@@ -158,7 +158,7 @@ PARTS = {part.__name__: part for part in (kernels, launches, memory, checking, f
 
 
 def arguments() -> argparse.Namespace:
-    parser = options(__doc__, 5)
+    parser = options(__doc__, 7)
     parser.add_argument("--only", choices=PARTS, action="append", help="measure this part alone")
     meaning = "another cuforge executable, whose launches are timed too"
     parser.add_argument("--baseline", type=Path, help=meaning)
