@@ -80,9 +80,8 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
     Capture* capture = capture_of(Events::get(event));
     if (!capture) {
       if (!stream.capture && !cuforge::on_device() && !event->mark.is_reached()) {
-        const auto queue = stream.queue;
-        enqueue(queue, {cudaGraphNodeTypeWaitEvent, {}}, event->mark);
-        make_room(queue);
+        enqueue(stream.queue, {cudaGraphNodeTypeWaitEvent, {}}, event->mark);
+        make_room(stream.queue);
       }
       return;
     }

@@ -81,13 +81,39 @@ void run(const Grid& grid) {
 }
 
 // A launch with its own copy of the arguments.
-Work stored_launch(Grid grid) {
-  struct alignas(256) Chunk {
-    char bytes[256];
+struct StoredLaunch {
+  struct alignas(64) Line {
+    char bytes[64];
   };
-  const std::shared_ptr<Chunk[]> body(new Chunk[grid.body_size / sizeof(Chunk) + 1]);
-  grid.body = std::memcpy(body.get(), grid.body, grid.body_size);
-  return {cudaGraphNodeTypeKernel, [grid, body] { run(grid); }};
+  Grid grid;
+  std::vector<Line> body;
+
+  void assign(const Grid& launch) {
+    body.resize(launch.body_size / sizeof(Line) + 1);
+    grid = launch;
+    grid.body = std::memcpy(body.data(), launch.body, launch.body_size);
+  }
+};
+
+Work launch_in_graph(const Grid& grid) {
+  const auto stored = std::make_shared<StoredLaunch>();
+  stored->assign(grid);
+  return {cudaGraphNodeTypeKernel, [stored] { run(stored->grid); }};
+}
+
+// It runs once, and leaves its storage to the next: allocating would cost more than a small kernel.
+Work launch_in_queue(const Grid& grid) {
+  static auto& spare = *new std::vector<StoredLaunch*>;
+  if (spare.empty()) spare.push_back(new StoredLaunch);
+  StoredLaunch* const stored = spare.back();
+  spare.pop_back();
+  stored->assign(grid);
+  Work work{cudaGraphNodeTypeKernel, [stored] {
+              if (!device_fault()) run(stored->grid);
+              spare.push_back(stored);
+            }};
+  work.runs_after_fault = true;
+  return work;
 }
 
 const KernelFunction& callable(const void* function) {
@@ -135,7 +161,7 @@ Work kernel_work(const cudaKernelNodeParams& launch) {
     const Unlocked unlocked;
     intercept_next_launch(
         [](const Grid& grid, void* context) {
-          *static_cast<Caught*>(context) = {grid, stored_launch(grid)};
+          *static_cast<Caught*>(context) = {grid, launch_in_graph(grid)};
         },
         &caught);
     configure_launch(
@@ -156,7 +182,8 @@ void cuforge::submit_launch(const Grid& grid, std::initializer_list<PointerArgum
   launch_result = call(Call{"cudaLaunchKernel", true, grid.config.site, grid.kernel->name}, [&] {
     check_limits(grid);
     for (const PointerArgument& pointer : pointers) warn_of_host_pointer(grid, pointer);
-    submit(grid.config.stream, stored_launch(grid));
+    const cudaStream_t stream = grid.config.stream;
+    submit(stream, is_capturing(stream) ? launch_in_graph(grid) : launch_in_queue(grid));
   });
 }
 

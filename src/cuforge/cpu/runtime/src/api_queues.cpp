@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <deque>
+#include <list>
 #include <system_error>
 #include <thread>
 
@@ -20,7 +20,7 @@ struct Queue {
   };
 
   Ordering ordering;
-  std::deque<Entry> entries{};
+  std::list<Entry> entries{};
   std::uint64_t finished = 0;
   std::uint64_t due = 0;  // up to this count, work may run in the background
   unsigned polls = 0;     // since it was last empty
@@ -50,6 +50,7 @@ constexpr int kTicksBeforeExit = 10;
 
 struct Queues {
   std::vector<std::shared_ptr<Queue>> busy;
+  std::list<Queue::Entry> spare;  // so that a launch allocates nothing
   std::uint64_t added = 0;
   std::uint64_t finished = 0;
   std::size_t running = 0;
@@ -124,7 +125,7 @@ Queue* next_due() {
 
 void run_first(Queue& queue) {
   Queues& all = all_queues();
-  const Queue::Entry& entry = queue.entries.front();
+  Queue::Entry& entry = queue.entries.front();
   const bool is_timed = all.is_timed;
   running = {entry.number, {}};
   if (is_timed) {
@@ -142,7 +143,9 @@ void run_first(Queue& queue) {
   running = {};
 
   queue.bytes_held -= entry.work.bytes_held;
-  queue.entries.pop_front();
+  entry.work.run = nullptr;
+  entry.after.clear();
+  all.spare.splice(all.spare.begin(), queue.entries, queue.entries.begin());
   ++queue.finished;
   ++all.finished;
   all.work_finished.notify_all();
@@ -187,11 +190,13 @@ void start_all_work() {
 bool end_grace_periods() {
   bool has_ended = false;
   for (const auto& queue : all_queues().busy) {
-    queue->due = std::max(queue->due, queue->finished);
-    while (queue->due < queue->count() &&
-           all_queues().ticks - queue->entries[queue->due - queue->finished].tick >= kGrace) {
-      has_ended |= queue->due++ == queue->finished && !queue->is_running;
+    std::uint64_t count = queue->finished;
+    for (const Queue::Entry& entry : queue->entries) {
+      if (all_queues().ticks - entry.tick < kGrace) break;
+      ++count;
     }
+    has_ended |= queue->due <= queue->finished && count > queue->finished && !queue->is_running;
+    queue->due = std::max(queue->due, count);
   }
   return has_ended;
 }
@@ -250,7 +255,7 @@ Marks implicit_waits(const Queue& queue) {
   if (queue.ordering == Ordering::non_blocking) return marks;
   for (const auto& other : all_queues().busy) {
     if (other->ordering != queue.ordering && other->ordering != Ordering::non_blocking)
-      marks.push_back({other, other->count()});
+      marks.push_back(end_of(other));
   }
   return marks;
 }
@@ -263,30 +268,38 @@ std::shared_ptr<Queue> make_queue(Ordering ordering) {
 
 bool Mark::is_reached() const { return !queue || queue->finished >= count; }
 
-void make_room(const std::shared_ptr<Queue>& queue) {
-  Queues& all = all_queues();
-  if (running.number) return;
-  if (queue->entries.size() >= kMostEntries || queue->bytes_held >= kMostBytesHeld)
-    finish({{queue, queue->count()}});
-  if (all.busy.size() > kMostBusyQueues) finish({{all.busy.front(), all.busy.front()->count()}});
+Mark end_of(const std::shared_ptr<Queue>& queue) { return {queue, queue->count()}; }
+
+bool make_room(const std::shared_ptr<Queue>& queue) {
+  const auto& busy = all_queues().busy;
+  const bool is_full = queue->entries.size() >= kMostEntries || queue->bytes_held >= kMostBytesHeld;
+  if (running.number || (!is_full && busy.size() <= kMostBusyQueues)) return false;
+  finish({end_of(is_full ? queue : busy.front())});
+  return true;
 }
 
-Mark enqueue(const std::shared_ptr<Queue>& queue, Work work, const Mark& after) {
+std::uint64_t enqueue(const std::shared_ptr<Queue>& queue, Work&& work, const Mark& after) {
   Queues& all = all_queues();
   if (!all.has_timer) start_timer();
-  Marks waits = implicit_waits(*queue);
-  if (!after.is_reached()) waits.push_back(after);
+  if (all.spare.empty()) all.spare.emplace_back();
+  Queue::Entry& entry = all.spare.front();
+  entry.work = std::move(work);
+  entry.after = implicit_waits(*queue);
+  if (!after.is_reached()) entry.after.push_back(after);
+  entry.number = ++all.added;
+  entry.tick = all.ticks;
+  if (all.is_timed) entry.added = Clock::now();
+
   if (all.busy.empty()) all.work_added.notify_one();
   if (queue->entries.empty()) all.busy.push_back(queue);
-  queue->bytes_held += work.bytes_held;
-  queue->entries.push_back({std::move(work), std::move(waits), ++all.added, all.ticks,
-                            all.is_timed ? Clock::now() : Clock::time_point{}});
-  return {queue, queue->count()};
+  queue->bytes_held += entry.work.bytes_held;
+  queue->entries.splice(queue->entries.end(), all.spare, all.spare.begin());
+  return entry.number;
 }
 
 Marks unfinished(const std::shared_ptr<Queue>& queue) {
   Marks marks = queue->ordering == Ordering::legacy ? implicit_waits(*queue) : Marks{};
-  if (!queue->entries.empty()) marks.push_back({queue, queue->count()});
+  if (!queue->entries.empty()) marks.push_back(end_of(queue));
   return marks;
 }
 
@@ -308,7 +321,7 @@ void finish(const Marks& marks) {
 
 void finish_all_work() {
   Marks marks;
-  for (const auto& queue : all_queues().busy) marks.push_back({queue, queue->count()});
+  for (const auto& queue : all_queues().busy) marks.push_back(end_of(queue));
   finish(marks);
 }
 
@@ -323,7 +336,6 @@ bool poll(const Marks& marks) {
   return false;
 }
 
-std::uint64_t next_work_number() { return all_queues().added + 1; }
 std::uint64_t running_work_number() { return running.number; }
 
 Clock::time_point time_in_queue() { return Clock::now() - running.delay; }

@@ -31,10 +31,13 @@ struct Mark {
 
 using Marks = std::vector<Mark>;
 
-// Runs what the queue holds if it is full. Like every wait, this lets go of the lock.
-void make_room(const std::shared_ptr<Queue>& queue);
-// Adds work that also waits for `after`.
-Mark enqueue(const std::shared_ptr<Queue>& queue, Work work, const Mark& after = {});
+Mark end_of(const std::shared_ptr<Queue>& queue);
+
+// Runs work if too much is queued, and returns whether it did. Like every wait, that lets go of the
+// lock.
+bool make_room(const std::shared_ptr<Queue>& queue);
+// Adds work that also waits for `after`, and returns its number, which is never 0.
+std::uint64_t enqueue(const std::shared_ptr<Queue>& queue, Work&& work, const Mark& after = {});
 // What a wait for this queue covers, of the work that has not finished.
 Marks unfinished(const std::shared_ptr<Queue>& queue);
 
@@ -43,8 +46,7 @@ void finish_all_work();
 // Returns whether the marks are reached. Once it is asked again and again, the work starts.
 bool poll(const Marks& marks);
 
-// The number that the next piece of work gets, and that of the one which this thread runs.
-std::uint64_t next_work_number();
+// 0 where this thread runs no work.
 std::uint64_t running_work_number();
 
 using Clock = std::chrono::steady_clock;

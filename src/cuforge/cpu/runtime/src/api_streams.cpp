@@ -63,7 +63,7 @@ void perform(const Work& work) {
   if (work.run && (!device_fault() || work.runs_after_fault)) work.run();
 }
 
-void submit(cudaStream_t handle, Work work) {
+void submit(cudaStream_t handle, Work&& work) {
   if (on_device()) {
     if (!work.run) return;
     may_differ(
@@ -77,15 +77,14 @@ void submit(cudaStream_t handle, Work work) {
     stream.tail = {add_node(stream.capture->graph, stream.tail, std::move(work))};
     return;
   }
-  const std::shared_ptr<Queue> queue = stream.queue;  // the stream may go during a wait
-  make_room(queue);
+  // A wait lets another thread destroy the stream, so it is looked up again.
+  if (make_room(stream.queue)) return submit(handle, std::move(work));
   if (work.stage) work = work.stage();
   const bool waits = work.host_waits == HostWaits::always, at_once = runs_at_once(work);
   const std::vector<cudaEvent_t> records = std::move(work.records);
-  const std::uint64_t number = next_work_number();
-  const Mark mark = enqueue(queue, std::move(work));
-  note_records(records, mark, number);
-  if (waits || at_once) finish({mark});
+  const std::uint64_t number = enqueue(stream.queue, std::move(work));
+  if (!records.empty()) note_records(records, end_of(stream.queue), number);
+  if (waits || at_once) finish({end_of(stream.queue)});
   if (waits) show_results();
 }
 

@@ -24,7 +24,7 @@ struct Work {
 using Nodes = std::vector<cudaGraphNode_t>;
 
 // api_streams.cpp
-void submit(cudaStream_t stream, Work work);
+void submit(cudaStream_t stream, Work&& work);
 // For the copies and fills that name no stream.
 void submit_synchronous(Work work);
 void perform(const Work& work);
