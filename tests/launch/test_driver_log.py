@@ -12,6 +12,7 @@ from cuforge.launch.crashes import crash_of
 from cuforge.launch.diagnosis import strictness_gaps
 from cuforge.launch.driver_log import read_driver_log
 from cuforge.launch.logged import with_log
+from cuforge.launch.places import Place
 from cuforge.toolchain.choose.resolve import resolve
 from cuforge.toolchain.model import Request
 
@@ -109,3 +110,15 @@ def test_strict_warns_of_a_driver_that_keeps_no_log(version, cuda, gaps):
     backend = SimpleNamespace(context=context)
     program = SimpleNamespace(backend=backend, tools=resolve(linux(), Request()))
     assert len(strictness_gaps(program)) == gaps
+
+
+@pytest.mark.parametrize(("found", "line"), [(Place("k.cu", 3), 3), (None, 9)])
+def test_a_described_fault_replaces_its_error_and_falls_back_on_the_launch(found, line):
+    log = [
+        '[CUFORGE][F] {"id": "illegal-address", "severity": "warning", "message": "null", '
+        '"kernel": "k", "callers": ["1a2b", "not an address", 5.5]}',
+        '[CUFORGE][AT] {"file": "k.cu", "line": 9, "kernel": "k"}',
+        "[CUDA][E] Returning 700 (cudaErrorIllegalAddress) from cudaLaunchKernel",
+    ]
+    findings = read_driver_log(log, lambda callers: found if callers == ["1a2b"] else None)
+    assert [(each.message, each.file, each.line) for each in findings] == [("null", "k.cu", line)]

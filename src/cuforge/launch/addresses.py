@@ -18,6 +18,7 @@ _UNREADABLE = (OSError, LookupError, OverflowError, ValueError)
 _OF_CCCL = re.compile(r"/cuda-cccl-[^/]+/")
 _OF_A_COMPILER = re.compile(
     r"/include/(?:[^/]+/)?c\+\+/|/lib/(?:gcc|clang)/|/ziglang[^/]*/lib/|^/usr/inc"
+    r"|/(?:[\w-]*mingw[\w-]*|ucrt64|clang64|w64devkit|sysroot/usr)/include/"
 )
 
 

@@ -133,7 +133,9 @@ def _kernel_flags(tools: CpuToolchain, settings: Settings) -> list[str]:
 
 
 def _common_flags(tools: CpuToolchain, settings: Settings) -> list[str]:
-    flags = ["-O2" if settings.optimize else "-O0", "-g" if settings.debug else "-g1"]
+    # On Windows, clang would put the lines in a .pdb file, which launch/addresses.py does not read.
+    flags = ["-gdwarf"] if tools.os == "windows" and tools.name != "gcc" else []
+    flags += ["-O2" if settings.optimize else "-O0", "-g" if settings.debug else "-g1"]
     if tools.name != "gcc":
         flags += gnu.cxx14_flags(settings)
     return [*flags, *_target_flags(tools), *(["-fopenmp"] if settings.openmp else [])]

@@ -25,9 +25,7 @@ def as_written(project: Project, variant: Variant) -> Project:
 
 def hook_flags(tools: CpuToolchain, variant: Variant) -> tuple[str, ...]:
     """Returns the flags that insert calls of compiler_hooks.h. The link never gets them."""
-    flags = _counting_flags(tools) if variant == "profile" else _checking_flags(tools)
-    # On Windows, zig would put the lines in a .pdb file, which launch/addresses.py does not read.
-    return (*flags, *(["-gdwarf"] if tools.os == "windows" and tools.name != "gcc" else []))
+    return _counting_flags(tools) if variant == "profile" else _checking_flags(tools)
 
 
 def _checking_flags(tools: CpuToolchain) -> tuple[str, ...]:

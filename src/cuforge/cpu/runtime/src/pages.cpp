@@ -94,9 +94,14 @@ bool map_pages(void* place, std::size_t size) {
 bool map_pages_twice(void* place, void* other_place, std::size_t size) {
   const int file = open_memory_file();
   if (file < 0) return false;
+  int sharing = MAP_SHARED;
+#ifdef MAP_POPULATE
+  // A file gets no huge pages, and a fault for each page would dominate the first kernel's time.
+  if (size >= 4 * kHugePage && size <= host_memory() / 16) sharing |= MAP_POPULATE;
+#endif
   const bool first = ftruncate(file, round_up(size, sysconf(_SC_PAGESIZE))) == 0 &&
-                     map_at(place, size, MAP_SHARED, file);
-  const bool both = first && map_at(other_place, size, MAP_SHARED, file);
+                     map_at(place, size, sharing, file);
+  const bool both = first && map_at(other_place, size, sharing, file);
   if (first && !both) munmap(place, size);
   close(file);
   return both;
