@@ -205,7 +205,10 @@ bool end_grace_periods() {
   Queues& all = all_queues();
   const Locked locked;
   for (;;) {
+    const Clock::time_point idle_since = Clock::now();
     while (all.busy.empty()) sleep_on(all.work_added);
+    // A host that leaves the device idle for so long was computing, not spinning.
+    if (Clock::now() - idle_since > kLongestTick) all.tick = kLongestTick;
     {
       const auto tick = all.tick;
       const Unlocked unlocked;

@@ -255,7 +255,6 @@ Worker::Worker() : fibers(fiber_main) {}
 void run_blocks(Worker& w) {
   blockDim = w.grid->config.block;
   gridDim = w.grid->config.grid;
-  w.blocks = {};
   if (!start_next_block(w)) return;
   w.home = w.fibers.enter();
   w.first_fiber = new_fiber(w);

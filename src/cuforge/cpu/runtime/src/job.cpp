@@ -40,6 +40,7 @@ struct Job {
   std::uint64_t block_count;
   std::uint64_t number;
   std::atomic<bool> failed{false};
+  std::atomic<bool> may_have_blocks{true};  // spares a small launch the lock
   // The pool's mutex guards the rest.
   BlockRange unclaimed{};
   std::vector<BlockRange> returned{};
@@ -77,10 +78,33 @@ Pool& pool() {
   return *instance;
 }
 
+bool has_unclaimed(const Job& job) {
+  return job.unclaimed.next < job.unclaimed.end || !job.returned.empty();
+}
+
+BlockRange take_blocks(Job& job) {
+  if (job.failed || !has_unclaimed(job)) return {};
+  BlockRange taken;
+  if (!job.returned.empty()) {
+    // The lowest first: blocks that wait mostly wait for earlier ones.
+    const auto first = std::min_element(job.returned.begin(), job.returned.end(),
+                                        [](auto& a, auto& b) { return a.next < b.next; });
+    taken = {first->next, first->next + 1};
+    if (++first->next == first->end) job.returned.erase(first);
+  } else {
+    const std::uint64_t share = (job.unclaimed.end - job.unclaimed.next) / (4 * worker_count());
+    taken = {job.unclaimed.next, job.unclaimed.next + std::clamp<std::uint64_t>(share, 1, 1024)};
+    job.unclaimed.next = taken.end;
+  }
+  job.may_have_blocks.store(has_unclaimed(job), std::memory_order_relaxed);
+  return taken;
+}
+
 void work_on(Job& job, Worker& worker, std::unique_lock<std::mutex>& lock) {
   job.active.push_back(&worker);
   worker.job = &job;
   worker.grid = job.grid;
+  worker.blocks = take_blocks(job);
   worker.spinning.last_seen_stuck = 0;
   lock.unlock();
   run_blocks(worker);
@@ -115,10 +139,6 @@ void want_workers(Job& job, unsigned count) {
   job.wanted += count;
   p.wanted += count;
   for (unsigned woken = 0; woken < count; ++woken) p.job_posted.notify_one();
-}
-
-bool has_unclaimed(const Job& job) {
-  return job.unclaimed.next < job.unclaimed.end || !job.returned.empty();
 }
 
 void recruit(Job& job) {
@@ -209,22 +229,10 @@ std::size_t admit_other_launches() {
 }
 
 bool claim_blocks(Worker& worker) {
+  if (!worker.job->may_have_blocks.load(std::memory_order_relaxed)) return false;
   const std::lock_guard<std::mutex> lock(pool().mutex);
-  Job& job = *this_worker->job;
-  if (job.failed || !has_unclaimed(job)) return false;
-  if (!job.returned.empty()) {
-    // The lowest first: blocks that wait mostly wait for earlier ones.
-    const auto first = std::min_element(job.returned.begin(), job.returned.end(),
-                                        [](auto& a, auto& b) { return a.next < b.next; });
-    worker.blocks = {first->next, first->next + 1};
-    if (++first->next == first->end) job.returned.erase(first);
-    return true;
-  }
-  const std::uint64_t share = (job.unclaimed.end - job.unclaimed.next) / (4 * worker_count());
-  const std::uint64_t count = std::clamp<std::uint64_t>(share, 1, 1024);
-  worker.blocks = {job.unclaimed.next, job.unclaimed.next + count};
-  job.unclaimed.next += count;
-  return true;
+  worker.blocks = take_blocks(*worker.job);
+  return worker.blocks.next < worker.blocks.end;
 }
 
 bool job_has_failed() { return this_worker->job->failed; }
@@ -254,6 +262,7 @@ void recruit_worker(Worker& worker) {
   const std::lock_guard<std::mutex> lock(pool().mutex);
   Job& job = *this_worker->job;
   if (worker.blocks.next < worker.blocks.end) job.returned.push_back(worker.blocks);
+  job.may_have_blocks = has_unclaimed(job);
   worker.blocks = {};
   recruit(job);
 }
