@@ -106,6 +106,9 @@ def link_command(
     tools: CpuToolchain, settings: Settings, inputs: Sequence[str], output: PurePath
 ) -> list[str]:
     command = [*tools.cxx, *inputs, "-o", str(output), *gnu.link_arguments(settings, ())]
+    if tools.name == "zig":
+        # zig takes minutes to build its libraries anew for each processor and kind of build.
+        command += ["-mcpu=baseline", "-O2"]
     if tools.os == "windows":
         # Or the program would need the compiler's DLLs beside it.
         return command if tools.name == "zig" else [*command, "-static", "-pthread"]
