@@ -8,10 +8,10 @@ from typing import Literal
 from cuforge.findings import Finding
 from cuforge.project.model import Settings, Source
 
-StepKind = Literal["configure", "translate", "compile", "archive", "link", "copy"]
+StepKind = Literal["configure", "lower", "compile", "archive", "link", "copy"]
 _VERBS: dict[StepKind, str] = {
     "configure": "Configuring",
-    "translate": "Translating",
+    "lower": "Lowering",
     "compile": "Compiling",
     "archive": "Archiving",
     "link": "Linking",

@@ -7,7 +7,7 @@ INCLUDE = _FOLDER / "runtime" / "include"
 SOURCES = _FOLDER / "runtime" / "src"
 HOOKS = _FOLDER / "runtime" / "hooks"  # headers that both of the next use
 VARIANTS = {"check": _FOLDER / "runtime" / "checks", "profile": _FOLDER / "runtime" / "counters"}
-TRANSLATE_STEP = _FOLDER / "translate_step.py"
+LOWER_STEP = _FOLDER / "lower_step.py"
 ADAPTERS = _FOLDER / "adapters"  # headers that fit other tools and libraries to the runtime
 # Keeps gdb's `step` out of these headers, wherever they are installed, and out of the C++ library.
 GDB_STEPPING = (
@@ -42,6 +42,5 @@ def runtime_files(variant: str | None = None) -> list[Path]:
     return sorted(path for each in folders for path in each.rglob("[!.]*") if path.is_file())
 
 
-def translator_files() -> list[Path]:
-    found = (_FOLDER / "translate").rglob("*.*")
-    return [TRANSLATE_STEP, *sorted(path for path in found if "__pycache__" not in path.parts)]
+def lowering_files() -> list[Path]:
+    return [LOWER_STEP, *sorted((_FOLDER / "lowering").glob("*.py"))]

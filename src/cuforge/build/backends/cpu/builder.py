@@ -1,4 +1,4 @@
-"""Plans and judges the steps of the translator and the C++ compiler."""
+"""Plans and judges the steps of a build for the CPU device."""
 
 import json
 from collections.abc import Sequence
@@ -71,7 +71,7 @@ class CpuBuilder(Builder):
         if variant := self._variant:
             hooks = runtime_library(self._context, tools, environment, variant)
             flags = hook_flags(tools, variant), host_hook_flags(tools, variant)
-            support = Support(str(runtime), *flags, str(hooks))
+            support = Support(str(runtime), *flags, str(hooks), variant)
         if self.windows and any(each.kind == "shared-lib" for each in staged.project.targets):
             support = replace(support, exports=module_definition(support.libraries))
         outputs = staged.workspace.outputs
@@ -79,10 +79,10 @@ class CpuBuilder(Builder):
         self._notes += notes
         planner = CpuPlanner(staged.project, tools, support, units, outputs)
         plan = planner.plan(staged.library_files)
-        translator = [*map(str, layout.translator_files())]
-        identity = [runtime.parent.name, [signature(path) for path in translator]]
+        lowering = [*map(str, layout.lowering_files())]
+        identity = [runtime.parent.name, [signature(path) for path in lowering]]
         own = [
-            *translator,
+            *lowering,
             *map(str, (*layout.runtime_files(), *layout.ADAPTERS.iterdir(), runtime)),
         ]
         return Prepared(plan, environment, identity, [tools.cxx[0], *own], tools.cxx)
@@ -91,8 +91,8 @@ class CpuBuilder(Builder):
         work = staged.workspace.work
         if outcome.succeeded:
             # Those of earlier builds too: a doubt about a result holds for every run.
-            translated = (finding for step in plan.steps for finding in _translated(work, step))
-            return [*self._notes, *translated, *thrust_doubts(staged.files)]
+            lowered = (finding for step in plan.steps for finding in _lowering_findings(work, step))
+            return [*self._notes, *lowered, *thrust_doubts(staged.files)]
         from cuforge.build.backends.cpu.refusals import Refusals, judge
 
         includes, encoding = library_includes(staged.files), staged.project.encoding
@@ -100,7 +100,7 @@ class CpuBuilder(Builder):
         findings: list[Finding] = []
         refused: Refusals = {}
         for step, log in outcome.failures:
-            own = _translated(work, step)
+            own = _lowering_findings(work, step)
             refusals, explained = judge(log, includes, staged.files)
             findings += own
             refused |= {key: each for key, each in refusals.items() if key not in refused}
@@ -120,9 +120,9 @@ class CpuBuilder(Builder):
         return environment
 
 
-def _translated(work: Path, step: Step) -> list[Finding]:
-    """Returns what the translator said of this step's source."""
-    if step.kind != "translate":
+def _lowering_findings(work: Path, step: Step) -> list[Finding]:
+    """Returns what the lowering said of this step's source."""
+    if step.kind != "lower":
         return []
     try:
         return [Finding(**each) for each in json.loads((work / f"{step.output}.json").read_bytes())]

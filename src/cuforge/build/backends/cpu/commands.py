@@ -13,61 +13,69 @@ from cuforge.toolchain.choose.cpu import CpuToolchain
 STAND_INS = "stand-ins"  # in the work folder: headers that wrap or refuse a library's own
 _OLDEST_STD = 17
 
-# What device code may rely on, and what switching between its threads needs.
-_AS_ON_A_GPU = (
-    "-fno-strict-aliasing",
-    "-fwrapv",
-    "-fno-math-errno",
-    "-ffp-contract=fast",
-    "-fno-stack-protector",
+_CUDA = (
+    "-x",
+    "cuda",
+    "-nocudainc",
+    "-nocudalib",
+    "--cuda-gpu-arch=sm_90",
+    "-Wno-unknown-cuda-version",
 )
-# Wide vectors need a vzeroupper, which costs as much as a switch of threads; and mingw does not
-# align the stack for them.
-_NARROW_VECTORS = ("-mprefer-vector-width=128", "-mno-vzeroupper")
-# The runtime has the hooks of these checks, so they are never given to the link.
-_HAZARDS = "float-cast-overflow,shift-exponent"
+_DEVICE_SIDE = (
+    *("--cuda-device-only", "--cuda-feature=+ptx87", "-S", "-emit-llvm", "-w"),
+    *("-Xclang", "-disable-llvm-passes", "-Xclang", "-mlong-double-128"),
+    # nvcc makes nothing of these kinds of undefined behaviour.
+    *("-fno-strict-return", "-fno-finite-loops", "-Xclang", "-no-enable-noundef-analysis"),
+    "--cuda-noopt-device-debug",
+)
 
 
-def translate_command(tools: CpuToolchain, unit: Unit, output: str) -> list[str]:
-    command = [sys.executable, "-I", "-S", str(layout.TRANSLATE_STEP), output, *tools.cxx]
-    command += ["-E", "-x", "c++", *_kernel_flags(tools, unit.settings)]
-    if tools.name == "gcc":
-        # Or each token from a macro in our headers would come on a line of its own.
-        command.append("-ftrack-macro-expansion=0")
-    if tools.fma:
-        command.append("-DCUFORGE_FMA")
-    if unit.settings.separate_compilation:
-        command.append("-D__CUDACC_RDC__")
-    command += [*_search_flags(tools, unit.settings), *unit.settings.host_flags]
-    # Found by the search, and not by its path, it counts as a system header.
-    return [
-        *command,
-        "-include",
-        "cuforge/prelude.h",
-        *gnu.forced_includes(unit.settings),
-        unit.path,
-    ]
-
-
-def translated_command(
-    tools: CpuToolchain, unit: Unit, source: str, output: str, instrumentation: Sequence[str]
+def host_side_command(
+    tools: CpuToolchain, unit: Unit, module: str, output: str, instrumentation: Sequence[str]
 ) -> list[str]:
-    # zig has no name for preprocessed C++, and a second preprocessing finds nothing left to do.
-    language = "c++" if tools.name == "zig" else "c++-cpp-output"
-    command = [*tools.cxx, "-x", language, *_kernel_flags(tools, unit.settings)]
-    if tools.os == "windows" and tools.name != "gcc":
-        # Told through its driver, clang has each object ask the linker for the sanitizer's library.
-        command += past_the_driver(f"-fsanitize={_HAZARDS}", f"-fsanitize-recover={_HAZARDS}")
-    else:
-        command.append(f"-fsanitize={_HAZARDS}")
-    command.append("-Wno-unknown-pragmas")
-    if tools.name != "gcc":
-        # clang spares macros these warnings, but by now they are expanded.
-        command += ["-Wno-parentheses-equality", "-Wno-unused-value", "-Wno-tautological-compare"]
-        command += ["-Wno-constant-logical-operand"]
-        # Of `#pragma unroll`, and of flags that were for the preprocessor.
-        command += ["-Wno-pass-failed", "-Wno-unused-command-line-argument"]
-    return [*command, *unit.settings.host_flags, *instrumentation, "-c", source, "-o", output]
+    """Makes the command for a .cu file's host side. `module` names its device side's table."""
+    command = [*tools.clang, *_CUDA, "--cuda-host-only", f"-DCUFORGE_MODULE={module}"]
+    # clang registers kernels only where it has their code to embed, so it is given some file.
+    command += past_the_driver("-fcuda-include-gpubinary", str(layout.INCLUDE / "host_defines.h"))
+    command += [*_both_sides(tools, unit.settings), *instrumentation]
+    return [*command, "-MD", "-MF", f"{output}.d", "-c", unit.path, "-o", output]
+
+
+def device_side_command(
+    tools: CpuToolchain, unit: Unit, module: str, output: str, variant: str | None
+) -> list[str]:
+    settings = unit.settings
+    options = {
+        "symbol": module,
+        "os": tools.os,
+        "optimize": settings.optimize,
+        "relocatable": bool(settings.separate_compilation),
+        "relaxed_constexpr": any("expt-relaxed-constexpr" in each for each in settings.nvcc_flags),
+        **({"variant": variant} if variant else {}),
+    }
+    command = [sys.executable, "-I", "-S", str(layout.LOWER_STEP), output]
+    command += [f"{name}={value}" for name, value in options.items()]
+    command += ["--", *tools.clang, *_CUDA, *_both_sides(tools, settings), *_DEVICE_SIDE]
+    # Even without optimisation, a GPU fuses a * b + c within an expression.
+    command += ["-O2", "-ffp-contract=fast"] if settings.optimize else ["-O0", "-ffp-contract=on"]
+    command += ["-g" if settings.debug else "-g1", "-fno-openmp", "-fno-sanitize=all"]
+    command += ["-fgpu-rdc"] if settings.separate_compilation else []
+    command += ["-MD", "-MF", f"{output}.d", "-MT", output, unit.path]
+    command += ["--", *tools.backend, *tools.processor_flags, "-O2" if settings.optimize else "-O0"]
+    command += ["-ffp-contract=off"]  # which fuses only what the front end allowed
+    if tools.os != "windows":
+        command.append("-fPIC" if "-fPIC" in settings.host_flags else "-fPIE")
+    return command
+
+
+def _both_sides(tools: CpuToolchain, settings: Settings) -> list[str]:
+    flags = [_standard(tools, settings), *gnu.cxx14_flags(settings), "-fno-strict-aliasing"]
+    flags += ["-gdwarf", "-O2" if settings.optimize else "-O0", "-g" if settings.debug else "-g1"]
+    flags += ["-fopenmp"] if settings.openmp else []
+    flags += ["-D__CUDACC_RDC__"] if settings.separate_compilation else []
+    flags += [*_search_flags(tools, settings), *settings.host_flags]
+    # Found by the search, and not by its path, it counts as a system header.
+    return [*flags, "-include", "cuforge/prelude.h", *gnu.forced_includes(settings)]
 
 
 def host_command(tools: CpuToolchain, unit: Unit, output: str, depfile: str | None) -> list[str]:
@@ -125,14 +133,6 @@ def _standard(tools: CpuToolchain, settings: Settings) -> str:
     std = max(settings.std or 0, _OLDEST_STD)
     # Older compilers know only the drafts' names, which newer ones still take.
     return f"-std=gnu++{ {20: '2a', 23: '2b'}.get(std, std) }"
-
-
-def _kernel_flags(tools: CpuToolchain, settings: Settings) -> list[str]:
-    """Returns the flags for both preprocessing and compiling, since some of them define macros."""
-    flags = [_standard(tools, settings), *_common_flags(tools, settings), *_AS_ON_A_GPU]
-    if tools.name == "gcc" and settings.optimize:
-        flags.append("-fpeel-loops")  # nvcc and clang unroll a loop of known length
-    return [*flags, *(_NARROW_VECTORS if tools.x86 else ())]
 
 
 def _common_flags(tools: CpuToolchain, settings: Settings) -> list[str]:

@@ -1,5 +1,7 @@
 """Plans a build for the CPU device, without reading or writing a file."""
 
+import hashlib
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
@@ -18,9 +20,10 @@ class Support:
     """What every program for the CPU device is built with."""
 
     runtime: str  # the static library
-    instrumentation: tuple[str, ...] = ()  # more flags for compiling translated code
+    instrumentation: tuple[str, ...] = ()  # more flags for the host side of .cu files
     host_instrumentation: tuple[str, ...] = ()  # and for the other sources
     hooks: str | None = None  # the static library that instrumented code calls
+    variant: str | None = None
     exports: bytes | None = None  # the .def file of both, where they are to be linked as a DLL
 
     @property
@@ -40,6 +43,7 @@ class CpuPlanner(Planner):
         super().__init__(project, tools.os, gnu, units, outputs)
         self.tools = tools
         self.support = support
+        self._device_objects: dict[str, str] = {}  # by the object of the host side
         shared = (target for target in project.targets if target.kind == "shared-lib")
         self._in_shared_libraries = {each.name for each in project.with_dependencies(*shared)}
 
@@ -50,15 +54,26 @@ class CpuPlanner(Planner):
             command += self.support.host_instrumentation
             self.read_source("compile", unit, command, output, depfile)
             return
-        translated = f"{output.removesuffix(gnu.OBJECT_SUFFIX)}.ii"
-        command = commands.translate_command(self.tools, unit, translated)
-        depfile, findings = f"{translated}.d", f"{translated}.json"
-        step = self.read_source("translate", unit, command, translated, depfile, (findings,))
-        flags = self.support.instrumentation
-        command = commands.translated_command(self.tools, unit, translated, output, flags)
-        self.steps.append(Step("compile", step.subject, tuple(command), output, (translated,)))
+        module = (
+            f"cuforge_module_{hashlib.sha256(os.fsencode(unit.path + output)).hexdigest()[:16]}"
+        )
+        command = commands.host_side_command(
+            self.tools, unit, module, output, self.support.instrumentation
+        )
+        self.read_source("compile", unit, command, output, f"{output}.d")
+        device = f"{output.removesuffix(gnu.OBJECT_SUFFIX)}.device{gnu.OBJECT_SUFFIX}"
+        command = commands.device_side_command(
+            self.tools, unit, module, device, self.support.variant
+        )
+        self.read_source("lower", unit, command, device, f"{device}.d", (f"{device}.json",))
+        self._device_objects[output] = device
+
+    def _with_device_objects(self, files: Sequence[str]) -> list[str]:
+        pairs = ((file, self._device_objects.get(file)) for file in files)
+        return [file for pair in pairs for file in pair if file]
 
     def archive(self, target: Target, objects: list[str]) -> None:
+        objects = self._with_device_objects(objects)
         command = [*self.tools.archiver, "rcs", str(self.artifact(target)), *objects]
         self.finish(target, "archive", command, objects, len(self.tools.archiver))
 
@@ -79,11 +94,12 @@ class CpuPlanner(Planner):
             has_openmp = "-fopenmp" in gnu.link_arguments(link.settings, ())
             import_library = gnu.shared_library_argument(self.outputs / runtime_dll.NAME)
             runtime = [import_library, *([self.support.runtime] if has_openmp else [])]
-        arguments = [*link.arguments, *runtime]
+        arguments = [*self._with_device_objects(link.arguments), *runtime]
         command = commands.link_command(self.tools, link.settings, arguments, self.artifact(target))
         # The import library is no step's main output, so the DLL stands for it.
         read = [*map(str, self.runtime_files), *self.support.libraries]
-        self.finish(target, "link", command, [*link.inputs, *read], len(self.tools.cxx))
+        inputs = [*self._with_device_objects(link.inputs), *read]
+        self.finish(target, "link", command, inputs, len(self.tools.cxx))
 
     def _link_runtime_dll(self, exports: bytes) -> None:
         if self.runtime_files:

@@ -1,11 +1,10 @@
 // Judges and reports the accesses of kernels that are not plainly fine.
-#include <cuforge/checked.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "api_allocations.h"
 #include "block_state.h"
+#include "checked.h"
 #include "image.h"
 #include "worker.h"
 

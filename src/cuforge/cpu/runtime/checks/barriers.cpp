@@ -1,8 +1,7 @@
 #include "barriers.h"
 
-#include <cuforge/checked.h>
-
 #include "block_state.h"
+#include "checked.h"
 
 void cuforge::wait_at_barrier(Site site) {
   if (flags.sweep) flags.sweep->site = site;

@@ -1,10 +1,9 @@
 // Remembers who last touched each word of shared memory, and finds accesses that nothing orders.
-#include <cuforge/checked.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "block_state.h"
+#include "checked.h"
 
 namespace cuforge::checks {
 

@@ -1,12 +1,11 @@
 // Writes what was found to the file that check/cpu/log.py reads.
 #pragma once
 
-#include <cuforge/threads.h>
-
 #include <string>
 #include <vector>
 
 #include "report.h"
+#include "threads.h"
 
 namespace cuforge::checks {
 

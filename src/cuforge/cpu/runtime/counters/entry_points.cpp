@@ -1,9 +1,8 @@
 // What instrumented code calls. Outside a traced block, each of these returns at once.
-#include <cuforge/profiling.h>
-
 #include <memory>
 #include <utility>
 
+#include "profiling.h"
 #include "tally.h"
 #include "worker.h"
 

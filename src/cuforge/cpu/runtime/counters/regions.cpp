@@ -1,7 +1,5 @@
 #include "regions.h"
 
-#include <cuforge/profiling.h>
-
 #include <algorithm>
 #include <map>
 #include <mutex>
@@ -9,6 +7,7 @@
 #include <vector>
 
 #include "api_allocations.h"
+#include "profiling.h"
 #include "worker.h"
 
 namespace cuforge::counters {

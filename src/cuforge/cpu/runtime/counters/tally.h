@@ -2,8 +2,7 @@
 // folder that CUFORGE_COUNTS names. profile/counts.py reads them.
 #pragma once
 
-#include <cuforge/launch.h>
-
+#include "launch.h"
 #include "trace.h"
 
 namespace cuforge::counters {

@@ -1,9 +1,9 @@
 #include "trace.h"
 
-#include <cuforge/threads.h>
-
 #include <algorithm>
 #include <cstring>
+
+#include "threads.h"
 
 namespace cuforge::counters {
 namespace {

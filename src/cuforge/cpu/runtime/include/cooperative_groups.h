@@ -7,6 +7,8 @@
 
 #include "cuforge/device/groups.h"
 
+CUFORGE_BEGIN_DEVICE
+
 namespace cooperative_groups {
 
 // Older GPUs need it for wide tiles.
@@ -21,8 +23,8 @@ thread_block this_thread_block(block_tile_memory<MaxBlockSize>&) {
   return {};
 }
 
-inline coalesced_group coalesced_threads(CUFORGE_CALLER) {
-  return coalesced_group(cuforge::members_of(__activemask(site)));
+inline coalesced_group coalesced_threads() {
+  return coalesced_group(cuforge::members_of(__activemask()));
 }
 
 template <unsigned Size, class Parent>
@@ -35,7 +37,7 @@ inline thread_block_tile<1> this_thread() { return tiled_partition<1>(this_threa
 
 inline thread_group tiled_partition(const thread_group& parent, unsigned size) {
   if (size == 0 || size > 32 || (size & (size - 1))) {
-    cuforge::fail_kernel(719, "the size of a tile must be a power of two, and at most 32");
+    cuforge_fail(719, "the size of a tile must be a power of two, and at most 32");
   }
   const unsigned rank = unsigned(parent.thread_rank());
   cuforge::Members tile = cuforge::tile_of(size, rank, unsigned(parent.size()));
@@ -54,20 +56,20 @@ inline coalesced_group tiled_partition(const coalesced_group& parent, unsigned s
 }
 
 template <class Label>
-coalesced_group labeled_partition(const exchanging_group& parent, Label label, CUFORGE_CALLER) {
+coalesced_group labeled_partition(const exchanging_group& parent, Label label) {
   const unsigned long long word = cuforge::warp::packed(label);
   const unsigned lanes = parent.members().lanes;
-  cuforge::Members part = cuforge::members_of(__match_any_sync(lanes, word, site));
+  cuforge::Members part = cuforge::members_of(__match_any_sync(lanes, word));
   const unsigned leader = part.lanes & -part.lanes;
-  const unsigned leaders = __ballot_sync(lanes, leader >> cuforge::lane_id() & 1, site);
+  const unsigned leaders = __ballot_sync(lanes, leader >> cuforge::lane_id() & 1);
   part.meta_rank = __builtin_popcount(leaders & (leader - 1));
   part.meta_size = __builtin_popcount(leaders);
   return coalesced_group(part);
 }
 
-inline coalesced_group binary_partition(const exchanging_group& parent, bool side, CUFORGE_CALLER) {
+inline coalesced_group binary_partition(const exchanging_group& parent, bool side) {
   const unsigned lanes = parent.members().lanes;
-  cuforge::Members part = cuforge::members_of(__match_any_sync(lanes, int{side}, site));
+  cuforge::Members part = cuforge::members_of(__match_any_sync(lanes, int{side}));
   if (part.lanes != lanes) {
     part.meta_rank = side;
     part.meta_size = 2;
@@ -76,13 +78,13 @@ inline coalesced_group binary_partition(const exchanging_group& parent, bool sid
 }
 
 template <class Group>
-__attribute__((always_inline)) inline void sync(const Group& group, CUFORGE_CALLER) {
-  group.sync(site);
+void sync(const Group& group) {
+  group.sync();
 }
 
 template <class Group>
-void synchronize(const Group& group, CUFORGE_CALLER) {
-  group.sync(site);
+void synchronize(const Group& group) {
+  group.sync();
 }
 
 template <class Group>
@@ -109,5 +111,7 @@ auto invoke_one_broadcast(const exchanging_group& group, Function&& function,
 }
 
 }  // namespace cooperative_groups
+
+CUFORGE_END
 
 #endif

@@ -9,6 +9,8 @@ typedef float2 cuFloatComplex;
 typedef double2 cuDoubleComplex;
 typedef cuFloatComplex cuComplex;
 
+CUFORGE_BEGIN_BOTH
+
 #define CUFORGE_COMPLEX(T, Real, f)                                                  \
   static inline T make_##T(Real real, Real imaginary) {                              \
     T made = {real, imaginary};                                                      \
@@ -49,3 +51,5 @@ static inline cuDoubleComplex cuComplexFloatToDouble(cuFloatComplex a) {
 static inline cuFloatComplex cuComplexDoubleToFloat(cuDoubleComplex a) {
   return make_cuFloatComplex((float)a.x, (float)a.y);
 }
+
+CUFORGE_END

@@ -28,7 +28,7 @@ typedef __half2 __nv_half2;
 typedef __half nv_half;
 typedef __half2 nv_half2;
 
-inline __half2 __half2half2(__half x) { return {x, x}; }
+__host__ __device__ inline __half2 __half2half2(__half x) { return {x, x}; }
 
 #define CUDART_INF_FP16 __ushort_as_half(0x7c00)
 #define CUDART_NAN_FP16 __ushort_as_half(0x7fff)

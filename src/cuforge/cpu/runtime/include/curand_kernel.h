@@ -24,6 +24,8 @@ typedef struct curandStatePhilox4_32_10 {
   double boxmuller_extra_double;
 } curandStatePhilox4_32_10_t;
 
+CUFORGE_BEGIN_BOTH
+
 namespace cuforge::random {
 
 using Count = unsigned long long;
@@ -72,10 +74,8 @@ double fine_uniform(State& state) {
 CUFORGE_FOR_STATES
 void curand_init(unsigned long long seed, unsigned long long sequence, unsigned long long offset,
                  State* state) {
-#ifdef CUFORGE_CHECKING
   // The stores that follow are the runtime's, which `check` does not see.
-  memset(static_cast<void*>(state), 0, sizeof *state);
-#endif
+  __builtin_memset(static_cast<void*>(state), 0, sizeof *state);
   cuforge::random::seed(*state, seed);
   cuforge::random::skip(*state, sequence, offset);
 }
@@ -164,3 +164,5 @@ inline float4 curand_normal4(curandStatePhilox4_32_10* state) {
   const float2 first = curand_normal2(state), second = curand_normal2(state);
   return {first.x, first.y, second.x, second.y};
 }
+
+CUFORGE_END

@@ -3,6 +3,8 @@
 
 #include "vector_types.h"
 
+CUFORGE_BEGIN_BOTH
+
 #define CUFORGE_MAKER(name, parameters, ...)  \
   static inline name make_##name parameters { \
     name made = {__VA_ARGS__};                \
@@ -40,3 +42,5 @@ CUFORGE_WIDE_MAKERS(double, double)
 #undef CUFORGE_MAKER_4
 #undef CUFORGE_MAKERS
 #undef CUFORGE_WIDE_MAKERS
+
+CUFORGE_END

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuforge/dimensions.h"
+#include "cuforge/markers.h"
 
 #define CUFORGE_VECTOR(name, type, alignment, ...)          \
   typedef struct __attribute__((aligned(alignment))) name { \

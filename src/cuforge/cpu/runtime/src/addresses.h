@@ -5,10 +5,10 @@
 // a pointer to host memory. Pinned and managed memory is mapped at both addresses.
 #pragma once
 
-#include <cuforge/launch.h>
-
 #include <cstddef>
 #include <cstdint>
+
+#include "launch.h"
 
 namespace cuforge {
 
@@ -41,7 +41,7 @@ void* argument_for_kernel(void* visible);
 
 // Lists a variable that the host names by `host_shadow` and kernels keep at `real`. The two are
 // the same for a managed one. It takes the API's lock.
-void register_variable(void* host_shadow, void* real, std::size_t size, SymbolKind kind,
+void register_variable(void* host_shadow, void* real, std::size_t size, Space space,
                        const char* name);
 
 }  // namespace cuforge

@@ -172,25 +172,18 @@ void* cuforge::argument_for_kernel(void* visible) {
   return api::is_hosts_own(visible) ? visible_address(visible) : visible;
 }
 
-void cuforge::register_variable(void* host_shadow, void* real, std::size_t size, SymbolKind kind,
+void cuforge::register_variable(void* host_shadow, void* real, std::size_t size, Space space,
                                 const char* name) {
   using namespace api;
   query("cudaRegisterVariable", [&] {
     char* const storage = static_cast<char*>(real);
     add_variable({name, static_cast<char*>(host_shadow), storage, size});
-    Allocation& entry = kind == SymbolKind::managed
+    Allocation& entry = space == Space::managed
                             ? adopt({storage, size, Memory::managed_symbol, 0, name})
                             : adopt({visible_address(storage), size, Memory::symbol, 0, name});
-    entry.is_constant = kind == SymbolKind::constant;
+    entry.is_constant = space == Space::constant;
     entry.address_taken |= real != host_shadow;
   });
-}
-
-cuforge::Symbol::Symbol(const volatile void* address, std::size_t size, SymbolKind kind,
-                        const char* name) {
-  void* const storage = const_cast<void*>(address);
-  if (storage) register_variable(storage, storage, size, kind, name);
-  api::has_unlisted_symbols |= !storage;
 }
 
 void cuforge_trust_host_pointers() { cuforge::api::trusts_host_pointers = true; }

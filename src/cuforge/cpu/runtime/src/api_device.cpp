@@ -13,12 +13,13 @@ namespace {
 struct Settings {
   unsigned flags = 0;
   cudaFuncCache cache = cudaFuncCachePreferNone;
-  size_t limits[cudaLimitPersistingL2CacheSize + 1] = {1024, 1 << 20, 0, 2, 2048, 64, 0};
+  size_t limits[cudaLimitPersistingL2CacheSize + 1] = {0, 1 << 20, 0, 2, 2048, 64, 0};
 } settings;
 
 size_t& limit_value(cudaLimit limit) {
   require(static_cast<unsigned>(limit) <= cudaLimitPersistingL2CacheSize, "no such limit",
           cudaErrorUnsupportedLimit);
+  if (limit == cudaLimitStackSize) return cuforge::device_stack_limit();
   return limit == cudaLimitMallocHeapSize ? cuforge::device_heap_limit() : settings.limits[limit];
 }
 

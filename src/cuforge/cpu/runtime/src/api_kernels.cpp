@@ -3,6 +3,7 @@
 #include <cstring>
 #include <memory>
 
+#include "addresses.h"
 #include "api_allocations.h"
 #include "api_work.h"
 #include "observer.h"
@@ -15,7 +16,14 @@ constexpr size_t kMaxThreadsPerMultiprocessor = 2048;
 constexpr size_t kMaxBlocksPerMultiprocessor = 32;
 constexpr size_t kReservedSharedPerBlock = 1024;
 
-thread_local cudaError_t launch_result = cudaSuccess;
+// What <<<>>> said. A stack, since a launch's arguments may themselves launch kernels.
+constexpr unsigned kDeepestNesting = 16;
+struct Configurations {
+  LaunchConfig pushed[kDeepestNesting];
+  unsigned count;
+  Site site;  // of the one that was popped last, until its launch
+};
+__thread Configurations configurations = {};
 
 std::string shape(dim3 size) {
   return std::to_string(size.x) + " x " + std::to_string(size.y) + " x " + std::to_string(size.z);
@@ -50,27 +58,6 @@ void check_limits(const Grid& launch) {
   }
 }
 
-// Such a launch works here, where there is only one memory, and faults on a GPU.
-void warn_of_host_pointer(const Grid& grid, const PointerArgument& pointer) {
-  if (!pointer.address || observer || is_in_device_heap(pointer.address)) return;
-  const Allocation* found = find_allocation_near(pointer.address);
-  const std::string argument =
-      std::string("The argument `") + pointer.name + "` of " + grid.kernel->name;
-  if (found && found->is_shadow() && found->base == pointer.address) {
-    report({"illegal-address", "warning",
-            argument + " is the host's address of the variable `" + found->name +
-                "`. On a GPU, a kernel that uses it faults.",
-            "Pass the address that cudaGetSymbolAddress gives, or name the variable in the kernel.",
-            grid.config.site, grid.kernel->name});
-  } else if ((!found || found->is_shadow()) && !trusts_host_pointers) {
-    report({"illegal-address", "warning",
-            argument + " points to host memory, or to memory that has been freed. On a GPU, a "
-                       "kernel that uses it faults.",
-            "Allocate it with cudaMalloc and copy with cudaMemcpy, or use cudaMallocManaged.",
-            grid.config.site, grid.kernel->name});
-  }
-}
-
 void run(const Grid& grid) {
   if (observer) observer->launching(grid);
   const KernelFault fault = [&] {
@@ -82,32 +69,38 @@ void run(const Grid& grid) {
 
 // A launch with its own copy of the arguments.
 struct StoredLaunch {
-  struct alignas(64) Line {
-    char bytes[64];
-  };
   Grid grid;
-  std::vector<Line> body;
+  std::vector<Line> bytes;
 
-  void assign(const Grid& launch) {
-    body.resize(launch.body_size / sizeof(Line) + 1);
+  void assign(const Grid& launch, void** arguments) {
+    const Kernel& kernel = *launch.kernel;
+    bytes.resize(kernel.argument_bytes / sizeof(Line) + 1);
     grid = launch;
-    grid.body = std::memcpy(body.data(), launch.body, launch.body_size);
+    grid.arguments = bytes.data();
+    for (unsigned index = 0; index < kernel.parameter_count; ++index) {
+      const Parameter& parameter = kernel.parameters[index];
+      void* const place = reinterpret_cast<char*>(bytes.data()) + parameter.offset;
+      std::memcpy(place, arguments[index], parameter.size);
+      if (!parameter.may_hold_pointers) continue;
+      void** const words = static_cast<void**>(place);
+      std::transform(words, words + parameter.size / sizeof(void*), words, argument_for_kernel);
+    }
   }
 };
 
-Work launch_in_graph(const Grid& grid) {
+Work launch_in_graph(const Grid& grid, void** arguments) {
   const auto stored = std::make_shared<StoredLaunch>();
-  stored->assign(grid);
+  stored->assign(grid, arguments);
   return {cudaGraphNodeTypeKernel, [stored] { run(stored->grid); }};
 }
 
 // It runs once, and leaves its storage to the next: allocating would cost more than a small kernel.
-Work launch_in_queue(const Grid& grid) {
+Work launch_in_queue(const Grid& grid, void** arguments) {
   static auto& spare = *new std::vector<StoredLaunch*>;
   if (spare.empty()) spare.push_back(new StoredLaunch);
   StoredLaunch* const stored = spare.back();
   spare.pop_back();
-  stored->assign(grid);
+  stored->assign(grid, arguments);
   Work work{cudaGraphNodeTypeKernel, [stored] {
               if (!device_fault()) run(stored->grid);
               spare.push_back(stored);
@@ -116,80 +109,72 @@ Work launch_in_queue(const Grid& grid) {
   return work;
 }
 
-const KernelFunction& callable(const void* function) {
+Kernel& kernel_at(const void* function) {
   require(function, "the kernel is null", cudaErrorInvalidDeviceFunction);
-  const Unlocked unlocked;
-  const KernelFunction* found = find_function(function);
-  if (!found) unsupported("a kernel that is known only as a void* made outside a .cu file", {});
-  return *found;
+  Kernel* const kernel = find_kernel(function);
+  require(kernel, "the function is no kernel, or exists only where __CUDA_ARCH__ is not defined",
+          cudaErrorInvalidDeviceFunction);
+  return *kernel;
 }
 
-// Null where it cannot be asked; its limits are then those of any kernel.
-Kernel* described(const void* function) {
-  require(function, "the kernel is null", cudaErrorInvalidDeviceFunction);
-  const Unlocked unlocked;
-  return describe_kernel(function);
-}
-
-Kernel limits_of(const void* function) {
-  const Kernel* kernel = described(function);
-  return kernel ? *kernel : Kernel{"", {}, kMaxThreadsPerBlock};
+void check_launch(const Grid& grid, void** arguments) {
+  require(arguments || !grid.kernel->parameter_count, "the array of arguments is null");
+  check_limits(grid);
 }
 
 cudaError_t launch_by_address(const void* function, const LaunchConfig& config, void** arguments) {
-  const KernelFunction* kernel = nullptr;
-  const cudaError_t error = call("cudaLaunchKernel", [&] {
-    kernel = &callable(function);
-    require(arguments || !kernel->argument_count, "the array of arguments is null");
+  Call launch{"cudaLaunchKernel", true, config.site};
+  return call(launch, [&] {
+    const Grid grid{&kernel_at(function), config, nullptr};
+    launch.kernel = grid.kernel->name;
+    check_launch(grid, arguments);
+    const auto work = is_capturing(config.stream) ? launch_in_graph : launch_in_queue;
+    submit(config.stream, work(grid, arguments));
   });
-  if (error) return error;
-  configure_launch(config);
-  kernel->call(function, arguments);
-  return launch_result;
 }
 
 }  // namespace
 
 Work kernel_work(const cudaKernelNodeParams& launch) {
-  const KernelFunction& kernel = callable(launch.func);
-  require(launch.kernelParams || !kernel.argument_count, "the array of arguments is null");
-  struct Caught {
-    Grid grid;
-    Work work;
-  } caught = {};
-  {
-    const Unlocked unlocked;
-    intercept_next_launch(
-        [](const Grid& grid, void* context) {
-          *static_cast<Caught*>(context) = {grid, launch_in_graph(grid)};
-        },
-        &caught);
-    configure_launch(
-        LaunchConfig{launch.gridDim, launch.blockDim, launch.sharedMemBytes, nullptr, false, {}});
-    kernel.call(launch.func, launch.kernelParams);
-    intercept_next_launch(nullptr, nullptr);
-  }
-  require(caught.grid.kernel, "the function is not a kernel", cudaErrorInvalidDeviceFunction);
-  check_limits(caught.grid);
-  return caught.work;
+  const LaunchConfig config{launch.gridDim, launch.blockDim, launch.sharedMemBytes, {}, false, {}};
+  const Grid grid{&kernel_at(launch.func), config, nullptr};
+  check_launch(grid, launch.kernelParams);
+  return launch_in_graph(grid, launch.kernelParams);
 }
 
 }  // namespace cuforge::api
 
 using namespace cuforge::api;
 
-void cuforge::submit_launch(const Grid& grid, std::initializer_list<PointerArgument> pointers) {
-  launch_result = call(Call{"cudaLaunchKernel", true, grid.config.site, grid.kernel->name}, [&] {
-    check_limits(grid);
-    for (const PointerArgument& pointer : pointers) warn_of_host_pointer(grid, pointer);
-    const cudaStream_t stream = grid.config.stream;
-    submit(stream, is_capturing(stream) ? launch_in_graph(grid) : launch_in_queue(grid));
-  });
+extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared,
+                                                cudaStream_t stream, const char* file, int line) {
+  Configurations& own = configurations;
+  // Only launches whose arguments threw an exception can fill it.
+  if (own.count == kDeepestNesting) own.count = 0;
+  own.pushed[own.count++] = {grid, block, shared, stream, false, {file, line}};
+  return 0;
+}
+
+extern "C" int __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared,
+                                          cudaStream_t* stream) {
+  Configurations& own = configurations;
+  if (own.count == 0) {
+    cuforge::report_and_exit({"kernel-not-launched", "error", "a kernel was called as a function",
+                              "Launch it: name<<<blocks, threads>>>(arguments)."});
+  }
+  const cuforge::LaunchConfig& config = own.pushed[--own.count];
+  *grid = config.grid;
+  *block = config.block;
+  *shared = config.shared;
+  *stream = config.stream;
+  own.site = config.site;
+  return 0;
 }
 
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
                              size_t shared, cudaStream_t stream) {
-  return launch_by_address(function, {grid, block, shared, stream, false, {}}, arguments);
+  const cuforge::Site site = std::exchange(configurations.site, {});
+  return launch_by_address(function, {grid, block, shared, stream, false, site}, arguments);
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block,
@@ -217,15 +202,16 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* fu
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
   return call(__func__, [&] {
-    const cuforge::Kernel kernel = limits_of(function);
+    const cuforge::Kernel& kernel = kernel_at(function);
     given(attributes) = {};
+    attributes->sharedSizeBytes = kernel.static_shared;
     attributes->maxThreadsPerBlock = kernel.max_threads;
     attributes->maxDynamicSharedSizeBytes = kernel.max_dynamic_shared;
     attributes->preferredShmemCarveout = cudaSharedmemCarveoutDefault;
     attributes->ptxVersion = attributes->binaryVersion = 90;
     attributes->numRegs = 32;  // the most that still allows full occupancy
     cuforge::report({"cpu-result-may-differ", "note",
-                     "The CPU device does not know a kernel's use of registers or of static "
+                     "The CPU device does not know a kernel's use of registers or of local "
                      "memory: cudaFuncGetAttributes gives placeholders for them.",
                      "Ask on a GPU, with `cuforge run --device gpu`.", kernel.site});
   });
@@ -234,34 +220,29 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
   cudaGetLastError();  // in CUDA 13.0, this call forgets an earlier error
   return call(__func__, [&] {
-    cuforge::Kernel* kernel = described(function);
+    cuforge::Kernel& kernel = kernel_at(function);
     if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
       return require(value >= -1 && value <= 100, "the carveout is a percentage");
     }
     require(attribute == cudaFuncAttributeMaxDynamicSharedMemorySize, "no such attribute");
-    require(static_cast<size_t>(value) <= cuforge::kMaxSharedPerBlock,
+    require(value >= 0 && value + kernel.static_shared <= cuforge::kMaxSharedPerBlock,
             "a block has at most 227 KiB of shared memory");
-    if (!kernel) {
-      const Unlocked unlocked;
-      cuforge::unsupported("cudaFuncSetAttribute on a kernel whose parameters are not plain data",
-                           {});
-    }
-    kernel->max_dynamic_shared = value;
+    kernel.max_dynamic_shared = value;
   });
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache) {
-  return call(__func__, [&] { described(function); });
+  return call(__func__, [&] { kernel_at(function); });
 }
 
 cudaError_t cudaFuncSetSharedMemConfig(const void* function, cudaSharedMemConfig) {
-  return call(__func__, [&] { described(function); });
+  return call(__func__, [&] { kernel_at(function); });
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function,
                                                           int threads, size_t shared) {
   return call(__func__, [&] {
-    const cuforge::Kernel kernel = limits_of(function);
+    const cuforge::Kernel& kernel = kernel_at(function);
     require(threads > 0, "the block is empty");
     given(blocks) = 0;
     if (static_cast<unsigned>(threads) > kernel.max_threads || shared > kernel.max_dynamic_shared)
@@ -270,7 +251,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
     *blocks = std::min<size_t>(
         {kMaxBlocksPerMultiprocessor, kMaxThreadsPerMultiprocessor / in_whole_warps,
          (cuforge::kMaxSharedPerBlock + kReservedSharedPerBlock) /
-             (shared + kReservedSharedPerBlock),
+             (shared + kernel.static_shared + kReservedSharedPerBlock),
          std::max(1u, cuforge::kMaxResidentBlocks / cuforge::worker_count())});
   });
 }

@@ -1,5 +1,4 @@
 // Allocating and freeing linear memory of every kind.
-#include <cuforge/device_libc.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -121,11 +120,6 @@ void require_location(cudaMemLocation location) {
 }  // namespace
 
 cudaError_t cudaMalloc(void** pointer, size_t size) {
-  if (cuforge::on_device()) {
-    void* const block = cuforge::device::malloc(size);
-    *pointer = block ? cuforge::visible_address(block) : nullptr;
-    return block ? cudaSuccess : cudaErrorMemoryAllocation;
-  }
   return call(__func__, [&] { hand_out(pointer, size, Memory::device); });
 }
 
@@ -148,10 +142,6 @@ cudaError_t cudaMallocManaged(void** pointer, size_t size, unsigned flags) {
 }
 
 cudaError_t cudaFree(void* pointer) {
-  if (cuforge::on_device()) {
-    cuforge::device::free(pointer);
-    return cudaSuccess;
-  }
   return call(__func__, [&] {
     if (!pointer) return;
     forbid_in_capture();
@@ -225,14 +215,13 @@ cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
   return call(__func__, [&] {
     void* const address = listed_address(pointer);
-    void* const for_kernels = cuforge::argument_for_kernel(address);
     const Allocation* found = find_allocation(address);
     if (!found || found->is_shadow()) {
       given(attributes) = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, address};
     } else if (found->is_managed()) {
-      given(attributes) = {cudaMemoryTypeManaged, 0, for_kernels, address};
+      given(attributes) = {cudaMemoryTypeManaged, 0, address, address};
     } else if (found->is_host()) {
-      given(attributes) = {cudaMemoryTypeHost, 0, for_kernels, address};
+      given(attributes) = {cudaMemoryTypeHost, 0, address, address};
     } else {
       given(attributes) = {cudaMemoryTypeDevice, 0, address, nullptr};
     }

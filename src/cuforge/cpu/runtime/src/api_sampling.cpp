@@ -131,13 +131,14 @@ int clamp_layer(unsigned layer, size_t count) { return std::min<size_t>(layer, c
 
 }  // namespace
 
-Texel fetch_element(cudaTextureObject_t texture, int index) {
+void fetch_element(Texel& texel, cudaTextureObject_t texture, int index) {
   const Image& image = image_of(texture);
-  return static_cast<size_t>(index) < image.layout.extent.width ? read(image, index, 0, 0)
-                                                                : Texel{};
+  texel =
+      static_cast<size_t>(index) < image.layout.extent.width ? read(image, index, 0, 0) : Texel{};
 }
 
-Texel sample(cudaTextureObject_t texture, int dimensions, float x, float y, float z, int layer) {
+void sample(Texel& texel, cudaTextureObject_t texture, int dimensions, float x, float y, float z,
+            int layer) {
   const Image& image = image_of(texture);
   if (image.resource.resType == cudaResourceTypeLinear) {
     may_differ("A texture over linear memory is read by coordinates, which a GPU leaves undefined.",
@@ -150,11 +151,11 @@ Texel sample(cudaTextureObject_t texture, int dimensions, float x, float y, floa
   const Span row = has_rows ? locate(image, 1, y, filters) : Span{};
   const Span slice = dimensions > 2 ? locate(image, 2, z, filters)
                                     : Span{{clamp_layer(layer, image.layout.slices()), 0}, 0};
-  return filters ? blend(image, column, row, slice)
-                 : read(image, column.index[0], row.index[0], slice.index[0]);
+  texel = filters ? blend(image, column, row, slice)
+                  : read(image, column.index[0], row.index[0], slice.index[0]);
 }
 
-Texel sample_cube(cudaTextureObject_t texture, float x, float y, float z, int layer) {
+void sample_cube(Texel& texel, cudaTextureObject_t texture, float x, float y, float z, int layer) {
   const float major = std::max({std::fabs(x), std::fabs(y), std::fabs(z)});
   const int face = major == std::fabs(z)   ? 4 + (z < 0)
                    : major == std::fabs(y) ? 2 + (y < 0)
@@ -162,18 +163,17 @@ Texel sample_cube(cudaTextureObject_t texture, float x, float y, float z, int la
   const float across[] = {-z, z, x, x, x, -x}, down[] = {-y, -y, z, -z, -y, -y};
   Image faces = image_of(texture);
   faces.sampling.normalizedCoords = 1;
-  return sample(reinterpret_cast<cudaTextureObject_t>(&faces), 2, (across[face] / major + 1) / 2,
-                (down[face] / major + 1) / 2, 0,
-                6 * clamp_layer(layer, faces.layout.slices() / 6) + face);
+  sample(texel, reinterpret_cast<cudaTextureObject_t>(&faces), 2, (across[face] / major + 1) / 2,
+         (down[face] / major + 1) / 2, 0, 6 * clamp_layer(layer, faces.layout.slices() / 6) + face);
 }
 
-Texel gather(cudaTextureObject_t texture, float x, float y, int channel) {
+void gather(Texel& texel, cudaTextureObject_t texture, float x, float y, int channel) {
   const Image& image = image_of(texture);
   const Span column = locate(image, 0, x, true), row = locate(image, 1, y, true);
   const auto at = [&](int i, int j) {
     return read(image, column.index[i], row.index[j], 0).channels[channel & 3];
   };
-  return {{at(0, 1), at(1, 1), at(1, 0), at(0, 0)}};
+  texel = {{at(0, 1), at(1, 1), at(1, 0), at(0, 0)}};
 }
 
 void* surface_address(cudaSurfaceObject_t surface, int x, int y, int z, size_t size,
@@ -191,7 +191,7 @@ void* surface_address(cudaSurfaceObject_t surface, int x, int y, int z, size_t s
       fail_at_caller({cudaErrorIllegalAddress, "goes outside a surface",
                       "Check each coordinate against the array's size; x counts bytes."});
     }
-    if (mode == cudaBoundaryModeZero) return nullptr;
+    if (mode == cudaBoundaryModeZero) return real_address<void>(nullptr);
   }
   return image.at(0, row, slice) + column;
 }

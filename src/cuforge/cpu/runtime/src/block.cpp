@@ -84,13 +84,10 @@ inline Worker& scheduling_worker() {
 }
 
 bool same_place(const Thread& a, const Thread& b) {
-  return a.site.line == b.site.line && a.step == b.step &&
-         (a.site.file == b.site.file || std::strcmp(a.site.file, b.site.file) == 0);
+  return a.site.step == b.site.step && a.site.line == b.site.line;
 }
 
-bool is_earlier(const Thread& a, const Thread& b) {
-  return a.site.line != b.site.line ? a.site.line < b.site.line : a.step < b.step;
-}
+bool is_earlier(const Thread& a, const Thread& b) { return a.site.step < b.site.step; }
 
 void release_converged(Warp& warp, Thread* lanes) {
   const Thread* first = &lanes[lowest(warp.converging)];
@@ -132,22 +129,17 @@ inline Thread& take_next_thread(Worker& w) {
   return next;
 }
 
-inline Handover hand_over(Worker& w) {
+inline void wait_for_turn(Worker& w) {
   Context* from = w.current->fiber;
   Thread& next = take_next_thread(w);
   if (__builtin_expect(!next.fiber, false)) next.fiber = new_fiber(w);
-  return {from, next.fiber == from ? nullptr : next.fiber};
-}
-
-inline void wait_for_turn(Worker& w) {
-  const Handover next = hand_over(w);
-  if (next.to) switch_fiber(next.from, next.to);
+  if (next.fiber != from) switch_fiber(from, next.fiber);
 }
 
 __attribute__((noinline)) void release_barrier(Worker& w) {
   if (observer) observer->barrier_opens(w);
   if (w.barrier_spans_grid) wait_for_other_blocks(w, w.current->site);
-  if (w.barrier_has_vote) w.last_vote = {w.votes, w.live};
+  if (w.barrier_has_vote) w.last_vote = w.votes + ((w.live - w.votes) << 16);
   w.arrived = w.votes = 0;
   w.barrier_spans_grid = w.barrier_has_vote = false;
   for (unsigned warp = 0; warp < w.warp_count; ++warp) w.warps[warp].ready = w.warps[warp].live;
@@ -209,6 +201,21 @@ bool start_next_block(Worker& w) {
   return true;
 }
 
+// Runs the block's threads from threadIdx on, or only that one once any has had to wait.
+void run_threads(const Worker& w) {
+  const auto run = w.grid->kernel->run_thread;
+  const void* const arguments = w.grid->arguments;
+  const dim3 shape = blockDim;
+  for (uint3 thread = threadIdx; thread.z < shape.z; ++thread.z, thread.y = 0) {
+    for (; thread.y < shape.y; ++thread.y, thread.x = 0) {
+      for (threadIdx = thread; thread.x < shape.x; threadIdx.x = ++thread.x) {
+        run(arguments);
+        if (flags.has_fibers) return;
+      }
+    }
+  }
+}
+
 // Whenever a fiber is started or unparked, threadIdx names a thread that has not started.
 void fiber_main() {
   Worker& w = *this_worker;
@@ -216,7 +223,7 @@ void fiber_main() {
   for (;;) {
     Context* const self = flags.has_fibers ? w.current->fiber : w.first_fiber;
     (flags.has_fibers ? w.current->stack_top : w.first_stack_top) = stack_top;
-    w.grid->run_threads(w.grid->body);
+    flags.is_split ? run_split_block(w) : run_threads(w);
     Context* next = nullptr;
     if (flags.has_fibers && retire_thread(w)) {
       Thread& thread = take_next_thread(w);
@@ -233,19 +240,26 @@ void fiber_main() {
   }
 }
 
-unsigned wait_converged(Worker& w, Site site, unsigned step) {
+unsigned wait_converged(Worker& w, const Site& site) {
   Thread& self = *w.current;
   self.site = site;
-  self.step = step;
   w.warps[w.current_warp].converging |= lane_bit(w);
   wait_for_turn(w);
   return self.result;
 }
 
-__attribute__((noinline)) void wait_polling(Site site, unsigned step, const void* state) {
+__attribute__((noinline)) void wait_polling(const Site& site, unsigned step, const void* state) {
   Worker& w = scheduling_worker();
   watch_for_stall(w, site, static_cast<const char*>(state));
-  wait_converged(w, step == kAfterAllWork ? Site{site.file, INT_MAX} : site, step);
+  wait_converged(w, {site.file, site.line, step});
+}
+
+// Its frame holds the kernel's registers and nothing of the scheduler's, so that the stack from
+// `marker` up is the thread's whole state.
+__attribute__((noinline)) void poll(const Site& site, unsigned step) {
+  __builtin_unwind_init();
+  const std::uint64_t marker = 0;
+  if (!flags.is_split) wait_polling(site, step, &marker);
 }
 
 }  // namespace
@@ -256,12 +270,17 @@ void run_blocks(Worker& w) {
   blockDim = w.grid->config.block;
   gridDim = w.grid->config.grid;
   if (!start_next_block(w)) return;
+  bind_variables(w);
+  flags.is_split = prepare_split_blocks(w);
   w.home = w.fibers.enter();
   w.first_fiber = new_fiber(w);
   flags.in_kernel = true;
   switch_fiber(w.home, w.first_fiber);
   flags = ThreadFlags{};
-  if (w.abandoned) w.fibers.reset();
+  if (w.abandoned) {
+    w.fibers.reset();
+    std::fill_n(w.stack_used, kMaxThreadsPerBlock, 0);
+  }
   w.abandoned = false;
   w.fibers.leave();
 }
@@ -273,37 +292,48 @@ void abandon_block() {
   __builtin_unreachable();
 }
 
-Handover arrive_at_barrier(Site site) {
+}  // namespace cuforge
+
+using namespace cuforge;
+
+void cuforge_barrier(const Site& site) {
+  Thread* const self = flags.sweep;
+  if (__builtin_expect(self != flags.sweep_end, true)) {
+    self->site = site;
+    flags.sweep = self + 1;
+    threadIdx = self[1].index;
+    return switch_fiber(self->fiber, self[1].fiber);
+  }
   Worker& w = scheduling_worker();
   w.current->site = site;
   if (++w.arrived == w.live) release_barrier(w);
-  return hand_over(w);
+  wait_for_turn(w);
 }
 
-BlockVote vote_in_block(bool predicate, Site site) {
+unsigned cuforge_vote(unsigned yes, const Site& site) {
   Worker& w = scheduling_worker();
   w.barrier_has_vote = true;
-  w.votes += predicate;
-  sync_block(site);
+  w.votes += yes;
+  cuforge_barrier(site);
   return w.last_vote;
 }
 
-void sync_grid(Site site) {
-  if (!is_cooperative()) fail_kernel(719, "a grid can sync only after cudaLaunchCooperativeKernel");
+void cuforge_sync_grid(const Site& site) {
+  if (!cuforge_is_cooperative()) {
+    fail_kernel(719, "a grid can sync only after cudaLaunchCooperativeKernel");
+  }
   scheduling_worker().barrier_spans_grid = true;
-  sync_block(site);
+  cuforge_barrier(site);
 }
 
-bool is_cooperative() { return this_worker->grid->config.cooperative; }
+bool cuforge_is_cooperative() { return this_worker->grid->config.cooperative; }
 
-unsigned gather_in_warp(unsigned mask, unsigned long long value, unsigned long long* values,
-                        Site site) {
-  if (!flags.in_kernel) unsupported("a warp function outside a kernel", site);
+unsigned cuforge_gather(unsigned mask, unsigned long long value, unsigned long long* values,
+                        const Site& site) {
   Worker& w = scheduling_worker();
   if (!(mask & lane_bit(w))) {
-    may_differ("a thread calls a warp function with a mask that leaves out its own lane",
-               "Name every lane that takes part: 0xffffffff for a whole warp.", site);
-    mask = wait_converged(w, site, 0);
+    warn_of_own_lane(site);
+    mask = wait_converged(w, site);
   }
   Thread& self = *w.current;
   self.site = site;
@@ -317,26 +347,41 @@ unsigned gather_in_warp(unsigned mask, unsigned long long value, unsigned long l
   return self.result;
 }
 
-unsigned converge(Site site, unsigned step) {
-  return flags.in_kernel ? wait_converged(scheduling_worker(), site, step) : 1;
+void cuforge_sync_warp(unsigned mask, const Site& site) { cuforge_gather(mask, 0, nullptr, site); }
+
+unsigned cuforge_shuffle(unsigned mask, unsigned value, unsigned source, const Site& site) {
+  unsigned long long values[warpSize];
+  cuforge_gather(mask, value, values, site);
+  return static_cast<unsigned>(values[source % warpSize]);
 }
 
-// Its frame holds the kernel's registers and nothing of the scheduler's, so that the stack from
-// `marker` up is the thread's whole state.
-__attribute__((noinline)) void poll(Site site, unsigned step) {
-  __builtin_unwind_init();
-  const std::uint64_t marker = 0;
-  if (flags.in_kernel) wait_polling(site, step, &marker);
+unsigned cuforge_ballot(unsigned mask, unsigned yes, const Site& site) {
+  unsigned long long values[warpSize];
+  cuforge_gather(mask, yes, values, site);
+  unsigned lanes = 0;
+  for (int lane = 0; lane < warpSize; ++lane) lanes |= static_cast<unsigned>(values[lane]) << lane;
+  return lanes;
 }
 
-void spin(Site site) {
+unsigned cuforge_converge(const Site& site) {
+  return flags.is_split ? 1u << lane_id() : wait_converged(scheduling_worker(), site);
+}
+
+void cuforge_spin(const Site& site) {
   flags.fruitless = 0;
-  poll(site, kAfterAllWork);
+  cuforge::poll(site, kAfterAllWork);
 }
 
-void* dynamic_shared_memory() {
-  if (observer) return observer->dynamic_shared_memory();
-  return this_worker ? this_worker->dynamic_shared : nullptr;
-}
+// The lowering adds the calls of these two.
+extern "C" {
 
-}  // namespace cuforge
+// Like cuforge_converge, at the end of a loop that may be waiting for another thread.
+void cuforge_poll(const Site& site) { cuforge::poll(site, site.step); }
+
+// Follows an atomic operation, a fence or a volatile store. One that changes nothing, such as a
+// failed atomicCAS, may be the test of a waiting loop.
+void cuforge_tried(bool changed, const Site& site) {
+  if (changed) return made_progress();
+  if (++flags.fruitless >= 32) cuforge_spin(site);
+}
+}

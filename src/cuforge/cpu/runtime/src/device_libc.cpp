@@ -1,15 +1,16 @@
-#include <cuforge/device_libc.h>
-
+// The C library as device code sees it.
 #include <algorithm>
-#include <cstdarg>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
 #include <mutex>
 #include <string>
 
+#include "addresses.h"
 #include "device_heap.h"
 #include "faults.h"
+#include "formatting.h"
 #include "observer.h"
 #include "report.h"
 #include "worker.h"
@@ -84,65 +85,59 @@ void flush_device_output() {
   write_pending(output());
 }
 
-namespace device {
+}  // namespace cuforge
 
-int print(int argument_count, const Format* format, ...) {
-  if (!format->text) return -1;
-  converge(format->site);  // a warp's lanes print one line each before any prints the next
+using namespace cuforge;
+
+// Device code has null at the address `device_offset`.
+extern "C" {
+
+int cuforge_print(const char* format, const void* arguments, const Site& site) {
+  if (!visible_address(format)) return -1;
+  cuforge_converge(site);  // a warp's lanes print one line each before any prints the next
   const Unwatched unwatched;
-  std::va_list arguments, again;
-  va_start(arguments, format);
-  va_copy(again, arguments);
-  std::string text(std::max(0, std::vsnprintf(nullptr, 0, format->text, arguments)), '\0');
-  std::vsnprintf(text.data(), text.size() + 1, format->text, again);
-  va_end(again);
-  va_end(arguments);
-  if (!flags.in_kernel) return static_cast<int>(std::fwrite(text.data(), 1, text.size(), stdout));
-  add_output(text, format->site);
-  return argument_count;
+  const Formatted made = format_packed(format, static_cast<const char*>(arguments));
+  add_output(made.text, site);
+  return made.argument_count;
 }
 
-void* malloc(std::size_t size) {
-  if (!flags.in_kernel) return std::malloc(size);
+void* cuforge_malloc(std::size_t size) {
   const Unwatched unwatched;
   void* pointer = allocate_in_heap(size);
   if (pointer && observer) observer->heap_allocated(pointer, size);
-  return pointer;
+  return pointer ? pointer : real_address(pointer);
 }
 
-void free(void* pointer) {
-  if (!flags.in_kernel) return std::free(pointer);
+void cuforge_free(void* pointer) {
+  if (!visible_address(pointer)) return;
   {
     const Unwatched unwatched;
     if (observer) observer->heap_freed(pointer);
-    if (!pointer || free_in_heap(pointer)) return;
+    if (free_in_heap(pointer)) return;
   }
   fail_at_caller({700, "frees a pointer that is not from malloc in a kernel, or is freed already",
                   "Free each block once. Only the host can free memory from its cudaMalloc."});
 }
 
-std::clock_t clock() {
-  if (!flags.in_kernel) return std::clock();
-  return static_cast<std::clock_t>(static_cast<std::uint64_t>(seconds_now() * 1e9));
-}
-
-void __assert_fail(const char* condition, const char* file, unsigned line, const char* function) {
-  if (!flags.in_kernel) {
-    std::fprintf(stderr, "%s:%u: Assertion `%s' failed.\n", file, line, condition);
-    std::abort();
+void cuforge_assert(const void* condition, const void* file, unsigned line, bool is_wide,
+                    const char* function) {
+  cuforge_converge({nullptr, static_cast<int>(line), UINT_MAX - 2});
+  const auto text = [&](const void* given) {
+    return is_wide ? narrow(static_cast<const wchar_t*>(given)) : static_cast<const char*>(given);
+  };
+  // Every lane of the warp that failed says so.
+  const unsigned first = thread_rank() / warpSize * warpSize;
+  unsigned lanes = flags.is_split ? this_worker->split.running_lanes(first / warpSize) : 0;
+  for (lanes |= 1u << lane_id(); lanes; lanes &= lanes - 1) {
+    const Unwatched unwatched;
+    const uint3 thread = index_of_thread(first + __builtin_ctz(lanes), blockDim);
+    std::fprintf(stderr,
+                 "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
+                 text(file).c_str(), line,
+                 visible_address(function) ? function : this_worker->grid->kernel->name, blockIdx.x,
+                 blockIdx.y, blockIdx.z, thread.x, thread.y, thread.z, text(condition).c_str());
   }
-  const Site site{file, static_cast<int>(line)};
-  converge(site, 0);
-  std::fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
-               file, line, function ? function : this_worker->grid->kernel->name, blockIdx.x,
-               blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z, condition);
-  converge(site, 1);  // so that the other lanes that failed get to say so
+  cuforge_converge({nullptr, static_cast<int>(line), UINT_MAX - 1});
   fail_kernel(710, "");
 }
-
-void _wassert(const wchar_t* condition, const wchar_t* file, unsigned line) {
-  __assert_fail(narrow(condition).c_str(), narrow(file).c_str(), line, nullptr);
 }
-
-}  // namespace device
-}  // namespace cuforge

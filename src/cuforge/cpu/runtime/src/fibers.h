@@ -1,10 +1,10 @@
 // The stacks on which a kernel's threads run.
 #pragma once
 
-#include <cuforge/fiber_switch.h>
-
 #include <cstddef>
 #include <vector>
+
+#include "fiber_switch.h"
 
 namespace cuforge {
 

@@ -1,10 +1,10 @@
 // Between the runtime API and the scheduler.
 #pragma once
 
-#include <cuforge/launch.h>
-
 #include <cstdint>
 #include <optional>
+
+#include "launch.h"
 
 namespace cuforge {
 
@@ -39,16 +39,13 @@ KernelFault run_grid(const Grid& grid);
 extern __thread std::uint64_t next_launch_number;
 unsigned worker_count();
 
-// Null for an address that never passed through `registered`.
-const KernelFunction* find_function(const void* function);
-// Null where the kernel cannot be asked, because a parameter is not plain data.
-Kernel* describe_kernel(const void* function);
-// While set, launches on this thread go here instead of to `submit_launch`.
-using LaunchHook = void (*)(const Grid& grid, void* context);
-void intercept_next_launch(LaunchHook hook, void* context);
-
 // Writes what kernels have printed, as a GPU does whenever the host waits for it.
 void flush_device_output();
+// What recursion may take of a thread's stack.
+inline std::size_t& device_stack_limit() {
+  static std::size_t limit = 1024;
+  return limit;
+}
 // What malloc in device code may hand out in all.
 std::size_t& device_heap_limit();
 bool is_in_device_heap(const void* address);
@@ -59,8 +56,5 @@ bool is_in_device_heap(const void* address);
 // nothing while the host or other work may still end that wait, and else the seconds to allow for
 // host threads that the API cannot see.
 std::optional<double> start_work_beside_stall(std::size_t launches);
-
-// Checks a launch from the host against the limits, then runs it or adds it to a graph.
-void submit_launch(const Grid& grid, std::initializer_list<PointerArgument> pointers);
 
 }  // namespace cuforge

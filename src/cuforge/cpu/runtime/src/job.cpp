@@ -26,11 +26,8 @@ constexpr unsigned kMostWorkers = 32;  // unless blocks wait for each other
 constexpr std::uint64_t kThreadsWorthSharing = 512;
 
 struct ChildLaunch {
-  struct alignas(64) Line {
-    char bytes[64];
-  };
   Grid grid;
-  std::vector<Line> body;
+  std::vector<Line> arguments;
 };
 
 }  // namespace
@@ -193,7 +190,7 @@ KernelFault run_grid(const Grid& grid) {
   for (const bool tail : {false, true}) {
     for (ChildLaunch& child : job.children) {
       if (job.fault.error || (child.grid.config.stream == tail_stream) != tail) continue;
-      child.grid.body = child.body.data();
+      child.grid.arguments = child.arguments.data();
       job.fault = run_grid(child.grid);
     }
   }
@@ -240,8 +237,9 @@ bool job_has_failed() { return this_worker->job->failed; }
 std::uint64_t launch_number() { return this_worker->job->number; }
 
 void defer_child_launch(const Grid& grid) {
-  ChildLaunch child{grid, std::vector<ChildLaunch::Line>(grid.body_size / 64 + 1)};
-  std::memcpy(child.body.data(), grid.body, grid.body_size);
+  const std::size_t size = grid.kernel->argument_bytes;
+  ChildLaunch child{grid, std::vector<Line>(size / sizeof(Line) + 1)};
+  std::memcpy(child.arguments.data(), grid.arguments, size);
   const std::lock_guard<std::mutex> lock(pool().mutex);
   this_worker->job->children.push_back(std::move(child));
 }

@@ -9,16 +9,16 @@ namespace {
 
 using Word = unsigned long long;
 
-Word infinity(FloatFormat format) {
+Word infinity(const FloatFormat& format) {
   return ((Word{1} << format.exponent_bits) - 1) << format.fraction_bits;
 }
 
-Word sign_bit(FloatFormat format) {
+Word sign_bit(const FloatFormat& format) {
   return Word{1} << (format.exponent_bits + format.fraction_bits);
 }
 
 // The bits of significand * 2^exponent.
-Word encode_finite(bool negative, Word significand, int exponent, FloatFormat format,
+Word encode_finite(bool negative, Word significand, int exponent, const FloatFormat& format,
                    Rounding mode) {
   const Word sign = negative ? sign_bit(format) : 0;
   if (significand == 0) return sign;
@@ -75,7 +75,7 @@ Real directed(Arithmetic operation, Rounding mode, Real first, Real second, Real
 
 }  // namespace
 
-Word encode(double value, FloatFormat format, Rounding mode) {
+Word encode(double value, const FloatFormat& format, Rounding mode) {
   if (std::isnan(value)) return sign_bit(format) - 1;
   const bool negative = std::signbit(value);
   if (std::isinf(value)) return (negative ? sign_bit(format) : 0) | infinity(format);
@@ -85,12 +85,12 @@ Word encode(double value, FloatFormat format, Rounding mode) {
                        format, mode);
 }
 
-Word encode(long long value, FloatFormat format, Rounding mode) {
+Word encode(long long value, const FloatFormat& format, Rounding mode) {
   const Word bits = static_cast<Word>(value);
   return encode_finite(value < 0, value < 0 ? 0 - bits : bits, 0, format, mode);
 }
 
-Word encode(Word value, FloatFormat format, Rounding mode) {
+Word encode(Word value, const FloatFormat& format, Rounding mode) {
   return encode_finite(false, value, 0, format, mode);
 }
 

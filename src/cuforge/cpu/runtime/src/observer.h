@@ -1,9 +1,9 @@
 // What the runtime tells the library that `check` adds. A plain build has no observer.
 #pragma once
 
-#include <cuforge/launch.h>
-
 #include <string>
+
+#include "launch.h"
 
 namespace cuforge {
 
@@ -24,6 +24,7 @@ class Observer {
   virtual void handle_made(const void* handle, const char* kind) = 0;
   virtual void handle_destroyed(const void* handle) = 0;
   virtual void device_resets() = 0;
+  virtual void module_loaded(const Module& module) = 0;
   virtual void call_failed(const api::Call& call, int error, const std::string& detail) = 0;
   virtual void launching(const Grid& grid) = 0;
 
@@ -39,7 +40,8 @@ class Observer {
   virtual void barrier_opens(const Worker& worker) = 0;
   virtual void lanes_met(unsigned warp, unsigned lanes) = 0;
   virtual void warps_met(unsigned first_warp, unsigned count) = 0;
-  virtual void* dynamic_shared_memory() = 0;
+  // Memory of `size` bytes for a __shared__ variable in this worker's blocks.
+  virtual void* shared_memory(const DeviceVariable& variable, std::size_t size) = 0;
 
  protected:
   ~Observer() = default;

@@ -125,4 +125,9 @@ void may_differ(const char* message, const char* fix, Site site) {
   report({"cpu-result-may-differ", "warning", message, fix, site, running_kernel()});
 }
 
+void warn_of_own_lane(Site site) {
+  may_differ("a thread calls a warp function with a mask that leaves out its own lane",
+             "Name every lane that takes part: 0xffffffff for a whole warp.", site);
+}
+
 }  // namespace cuforge

@@ -1,10 +1,10 @@
 // Tells cuforge what happened, through the file that CUDA_LOG_FILE names.
 #pragma once
 
-#include <cuforge/threads.h>
-
 #include <string>
 #include <vector>
+
+#include "threads.h"
 
 namespace cuforge {
 
@@ -34,5 +34,7 @@ void report(const Report& finding);
 
 // Reports, and ends the program with exit code 1.
 [[noreturn]] void report_and_exit(const Report& finding);
+
+void warn_of_own_lane(Site site);
 
 }  // namespace cuforge

@@ -130,25 +130,29 @@ void note_stuck(Worker& w, Site site) {
                    site, w.grid->kernel->name});
 }
 
-void report_block_deadlock(const Worker& w) {
+void report_absent_lane(Site site, unsigned lane, Site elsewhere) {
   const Unwatched unwatched;
+  report_and_exit({"cpu-deadlock", "error",
+                   "deadlock in " + block_name() +
+                       ": a warp function waits for its mask, but lane " + std::to_string(lane) +
+                       " waits at line " + std::to_string(elsewhere.line),
+                   "Have every lane in the mask make the call with that mask, or compute the mask "
+                   "with __ballot_sync before the branch.",
+                   site, this_worker->grid->kernel->name});
+}
+
+void report_block_deadlock(const Worker& w) {
   unsigned warp = 0;
   while (warp + 1 < w.warp_count && !w.warps[warp].gathering) ++warp;
   const Warp& lanes = w.warps[warp];
-  const Thread& waiter = w.threads[warp * warpSize + __builtin_ctz(lanes.gathering | 1u << 31)];
-  std::string message = "deadlock in " + block_name() + ": a warp function waits for its mask";
-  for (unsigned lane = 0; lane < warpSize; ++lane) {
-    const Thread& other = w.threads[warp * warpSize + lane];
-    const bool has_joined = (lanes.gathering >> lane & 1) && other.mask == waiter.mask;
-    if (!((waiter.mask & lanes.live) >> lane & 1) || has_joined) continue;
-    message +=
-        ", but lane " + std::to_string(lane) + " waits at line " + std::to_string(other.site.line);
-    break;
+  const Thread* const threads = w.threads + warp * warpSize;
+  const Thread& waiter = threads[__builtin_ctz(lanes.gathering | 1u << 31)];
+  unsigned lane = 0;
+  for (; lane + 1 < warpSize; ++lane) {
+    const bool has_joined = (lanes.gathering >> lane & 1) && threads[lane].mask == waiter.mask;
+    if (((waiter.mask & lanes.live) >> lane & 1) && !has_joined) break;
   }
-  report_and_exit({"cpu-deadlock", "error", message,
-                   "Have every lane in the mask make the call with that mask, or compute the mask "
-                   "with __ballot_sync before the branch.",
-                   waiter.site, w.grid->kernel->name});
+  report_absent_lane(waiter.site, lane, threads[lane].site);
 }
 
 }  // namespace cuforge

@@ -9,6 +9,7 @@
 
 #include "fibers.h"
 #include "grid.h"
+#include "split.h"
 
 namespace cuforge {
 
@@ -62,13 +63,16 @@ struct Worker {
   bool barrier_spans_grid = false;
   bool barrier_has_vote = false;
   unsigned votes = 0;
-  BlockVote last_vote{};
+  unsigned last_vote = 0;
   dim3 indexed_shape{0, 0, 0};
   Warp warps[kMaxThreadsPerBlock / warpSize];
   Thread threads[kMaxThreadsPerBlock];
   Spinning spinning;
 
-  alignas(1024) char dynamic_shared[kMaxSharedPerBlock];
+  char* shared_end = nullptr;  // a block's shared memory lies before it, and nothing after
+  SplitBlock split;
+  unsigned stack_used[kMaxThreadsPerBlock] = {};  // by recursion, as a GPU would count it
+  std::vector<Line> child_arguments[kMaxThreadsPerBlock];
   char signal_stack[128 * 1024];
 
   Worker();
@@ -82,6 +86,11 @@ extern __thread Worker* this_worker;
 void run_blocks(Worker& worker);
 // Leaves the block where it stands, for good.
 [[noreturn]] void abandon_block();
+
+// binding.cpp
+
+// Tells the kernel's code where this worker keeps its built-in and shared variables.
+void bind_variables(Worker& worker);
 
 // job.cpp
 
@@ -106,6 +115,7 @@ double seconds_now();
 void watch_for_stall(Worker& worker, Site site, const char* state);
 // Called again and again while a worker cannot go on; ends the program once no worker can.
 void note_stuck(Worker& worker, Site site);
+[[noreturn]] void report_absent_lane(Site site, unsigned lane, Site elsewhere);
 [[noreturn]] void report_block_deadlock(const Worker& worker);
 
 // faults.cpp

@@ -5,6 +5,8 @@
 
 #ifdef __CUDACC__
 
+CUFORGE_BEGIN_DEVICE
+
 namespace cooperative_groups {
 
 template <class Group>
@@ -23,15 +25,17 @@ void memcpy_async(const Group& group, Element* to, std::size_t room, const Eleme
 }
 
 template <class Group>
-void wait(const Group& group, CUFORGE_CALLER) {
-  group.sync(site);
+void wait(const Group& group) {
+  group.sync();
 }
 
 template <unsigned Stages, class Group>
-void wait_prior(const Group& group, CUFORGE_CALLER) {
-  group.sync(site);
+void wait_prior(const Group& group) {
+  group.sync();
 }
 
 }  // namespace cooperative_groups
+
+CUFORGE_END
 
 #endif

@@ -6,15 +6,17 @@
 
 #ifdef __CUDACC__
 
+CUFORGE_BEGIN_DEVICE
+
 namespace cooperative_groups {
 
 template <class Value, class Combine>
-auto reduce(const exchanging_group& group, Value value, Combine combine, CUFORGE_CALLER)
+auto reduce(const exchanging_group& group, Value value, Combine combine)
     -> std::decay_t<decltype(combine(value, value))> {
   std::decay_t<decltype(combine(value, value))> total = value;
   const auto butterfly = [&](const exchanging_group& among, unsigned narrowest) {
     for (unsigned step = among.size() / 2; step >= narrowest; step /= 2) {
-      total = combine(total, among.shfl(total, among.thread_rank() ^ step, site));
+      total = combine(total, among.shfl(total, among.thread_rank() ^ step));
     }
   };
   if (group.size() > 32) butterfly(tiled_partition<32>(group), 1);
@@ -23,13 +25,15 @@ auto reduce(const exchanging_group& group, Value value, Combine combine, CUFORGE
 }
 
 template <class Value, class Combine>
-auto reduce(const coalesced_group& group, Value value, Combine combine, CUFORGE_CALLER) {
+auto reduce(const coalesced_group& group, Value value, Combine combine) {
   using Total = std::decay_t<decltype(combine(value, value))>;
   if (group.size() == 32)
-    return reduce(static_cast<const exchanging_group&>(group), value, combine, site);
-  return group.shfl(inclusive_scan<Total>(group, value, combine, site), group.size() - 1, site);
+    return reduce(static_cast<const exchanging_group&>(group), value, combine);
+  return group.shfl(inclusive_scan<Total>(group, value, combine), group.size() - 1);
 }
 
 }  // namespace cooperative_groups
+
+CUFORGE_END
 
 #endif

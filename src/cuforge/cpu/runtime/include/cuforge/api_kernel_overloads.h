@@ -3,19 +3,12 @@
 
 #include <cuda_runtime_api.h>
 
-#ifdef __CUDACC__
-#include "launch.h"
-#endif
-
 namespace cuforge {
 
 inline const void* kernel_address(const void* function) { return function; }
 
 template <class... Parameters>
 const void* kernel_address(void (*function)(Parameters...)) {
-#ifdef __CUDACC__
-  registered(function);
-#endif
   return reinterpret_cast<const void*>(function);
 }
 

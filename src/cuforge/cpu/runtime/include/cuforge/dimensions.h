@@ -1,9 +1,13 @@
 // The types of a launch's shape.
 #pragma once
 
+#include "markers.h"
+
 typedef struct uint3 {
   unsigned int x, y, z;
 } uint3;
+
+CUFORGE_BEGIN_BOTH
 
 typedef struct dim3 {
   unsigned int x, y, z;
@@ -14,5 +18,7 @@ typedef struct dim3 {
   constexpr operator uint3() const { return uint3{x, y, z}; }
 #endif
 } dim3;
+
+CUFORGE_END
 
 typedef struct CUstream_st* cudaStream_t;

@@ -1,16 +1,36 @@
-// CUDA's qualifiers.
+// CUDA's qualifiers, and the brackets that put our own functions on a side.
 #pragma once
 
-#ifdef CUFORGE_TRANSLATING
-// They reach the translator as they are. Being macros, they satisfy `#ifndef __device__`.
-#define __global__ __global__
-#define __device__ __device__
-#define __host__ __host__
-#define __shared__ __shared__
-#define __constant__ __constant__
-#define __managed__ __managed__
-#define __launch_bounds__ __launch_bounds__
+#ifdef __CUDA__
+
+// The two idle attributes show in the IR, where they tell a marked function from a constexpr one.
+#ifdef __CUDA_ARCH__
+#define __device__ __attribute__((device, no_profile_instrument_function))
+#define __host__ __attribute__((host, disable_tail_calls))
 #else
+#define __device__ __attribute__((device))
+#define __host__ __attribute__((host))
+#endif
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#ifdef __CUDA_ARCH__
+#define __managed__ __attribute__((device, section("managed")))
+#else
+#define __managed__ __attribute__((device))
+#endif
+#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+
+// Without lines of their own, these functions are put down to the line that calls them.
+#define CUFORGE_BEGIN_DEVICE                                                    \
+  _Pragma("clang attribute push(__attribute__((device)), apply_to = function)") \
+      _Pragma("clang attribute(__attribute__((nodebug)), apply_to = hasType(functionType))")
+#define CUFORGE_BEGIN_BOTH \
+  CUFORGE_BEGIN_DEVICE _Pragma("clang attribute(__attribute__((host)), apply_to = function)")
+#define CUFORGE_END _Pragma("clang attribute pop")
+
+#else
+
 #ifndef __global__
 #define __global__
 #endif
@@ -24,9 +44,13 @@
 #define __constant__
 #define __managed__
 #define __launch_bounds__(...)
+
+#define CUFORGE_BEGIN_DEVICE
+#define CUFORGE_BEGIN_BOTH
+#define CUFORGE_END
+
 #endif
 
-// Not always_inline: host code may not inline what is compiled with the device's instructions.
 #ifndef __forceinline__
 #define __forceinline__ inline
 #endif

@@ -3,6 +3,8 @@
 
 #include <channel_descriptor.h>
 
+CUFORGE_BEGIN_DEVICE
+
 namespace cuforge {
 
 // Four channels, each a float or an integer as the texture's format and read mode say.
@@ -10,10 +12,11 @@ struct Texel {
   unsigned channels[4];
 };
 
-Texel fetch_element(cudaTextureObject_t texture, int index);
-Texel sample(cudaTextureObject_t texture, int dimensions, float x, float y, float z, int layer);
-Texel sample_cube(cudaTextureObject_t texture, float x, float y, float z, int layer);
-Texel gather(cudaTextureObject_t texture, float x, float y, int channel);
+void fetch_element(Texel& texel, cudaTextureObject_t texture, int index);
+void sample(Texel& texel, cudaTextureObject_t texture, int dimensions, float x, float y, float z,
+            int layer);
+void sample_cube(Texel& texel, cudaTextureObject_t texture, float x, float y, float z, int layer);
+void gather(Texel& texel, cudaTextureObject_t texture, float x, float y, int channel);
 
 // `x` is in bytes. Null where the access is outside the surface and is to be dropped.
 void* surface_address(cudaSurfaceObject_t surface, int x, int y, int z, size_t size,
@@ -37,26 +40,30 @@ T texel_as(const Texel& texel) {
 }  // namespace cuforge
 
 // Each fetch has two forms: one returns the value, the other stores it through a pointer.
-#define CUFORGE_FETCH(name, texel, ...)                      \
+#define CUFORGE_FETCH(name, fetch, ...)                      \
   template <class T>                                         \
   T name(cudaTextureObject_t t, __VA_ARGS__) {               \
-    return cuforge::texel_as<T>(cuforge::texel);             \
+    cuforge::Texel texel;                                    \
+    cuforge::fetch;                                          \
+    return cuforge::texel_as<T>(texel);                      \
   }                                                          \
   template <class T>                                         \
   void name(T* result, cudaTextureObject_t t, __VA_ARGS__) { \
-    *result = cuforge::texel_as<T>(cuforge::texel);          \
+    cuforge::Texel texel;                                    \
+    cuforge::fetch;                                          \
+    *result = cuforge::texel_as<T>(texel);                   \
   }
 
-CUFORGE_FETCH(tex1Dfetch, fetch_element(t, index), int index)
-CUFORGE_FETCH(tex1D, sample(t, 1, x, 0, 0, 0), float x)
-CUFORGE_FETCH(tex2D, sample(t, 2, x, y, 0, 0), float x, float y)
-CUFORGE_FETCH(tex3D, sample(t, 3, x, y, z, 0), float x, float y, float z)
-CUFORGE_FETCH(tex1DLayered, sample(t, 1, x, 0, 0, layer), float x, int layer)
-CUFORGE_FETCH(tex2DLayered, sample(t, 2, x, y, 0, layer), float x, float y, int layer)
-CUFORGE_FETCH(texCubemap, sample_cube(t, x, y, z, 0), float x, float y, float z)
-CUFORGE_FETCH(texCubemapLayered, sample_cube(t, x, y, z, layer), float x, float y, float z,
+CUFORGE_FETCH(tex1Dfetch, fetch_element(texel, t, index), int index)
+CUFORGE_FETCH(tex1D, sample(texel, t, 1, x, 0, 0, 0), float x)
+CUFORGE_FETCH(tex2D, sample(texel, t, 2, x, y, 0, 0), float x, float y)
+CUFORGE_FETCH(tex3D, sample(texel, t, 3, x, y, z, 0), float x, float y, float z)
+CUFORGE_FETCH(tex1DLayered, sample(texel, t, 1, x, 0, 0, layer), float x, int layer)
+CUFORGE_FETCH(tex2DLayered, sample(texel, t, 2, x, y, 0, layer), float x, float y, int layer)
+CUFORGE_FETCH(texCubemap, sample_cube(texel, t, x, y, z, 0), float x, float y, float z)
+CUFORGE_FETCH(texCubemapLayered, sample_cube(texel, t, x, y, z, layer), float x, float y, float z,
               int layer)
-CUFORGE_FETCH(tex2Dgather, gather(t, x, y, channel), float x, float y, int channel = 0)
+CUFORGE_FETCH(tex2Dgather, gather(texel, t, x, y, channel), float x, float y, int channel = 0)
 #undef CUFORGE_FETCH
 
 #define CUFORGE_SURFACE(name, row, slice, ...)                                            \
@@ -88,3 +95,5 @@ CUFORGE_SURFACE(surf2DLayered, y, layer, int x, int y, int layer)
 CUFORGE_SURFACE(surfCubemap, y, face, int x, int y, int face)
 CUFORGE_SURFACE(surfCubemapLayered, y, face, int x, int y, int face)
 #undef CUFORGE_SURFACE
+
+CUFORGE_END

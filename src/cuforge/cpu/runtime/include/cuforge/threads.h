@@ -1,78 +1,90 @@
-// What a kernel's thread can ask of the scheduler. Every CUDA function that waits is built on
-// these.
+// What a kernel's thread can ask of the runtime. Every CUDA function that waits is built on these.
 //
-// One operating-system thread runs one block at a time, so `thread_local` means "of this block".
+// Device code has a GPU's way of passing structs, so these take only numbers and pointers. Where
+// the lowering splits a kernel, it replaces the calls that wait; lowering/calls.py lists them.
 #pragma once
 
 #include "dimensions.h"
-#include "fiber_switch.h"
-
-// A GPU fuses a * b + c, and host code does not: only device code gets the instruction.
-#if defined(CUFORGE_FMA) && defined(__x86_64__)
-#define CUFORGE_DEVICE_CODE __attribute__((target("fma")))
-#else
-#define CUFORGE_DEVICE_CODE
-#endif
-
-// For the scheduler's own code in headers, whose accesses are not the program's.
-#ifdef CUFORGE_CHECKING
-#include "checked.h"
-#define CUFORGE_UNCHECKED __attribute__((no_sanitize("thread")))
-#else
-#define CUFORGE_UNCHECKED
-#endif
-
-extern __thread uint3 threadIdx;
-extern __thread uint3 blockIdx;
-extern __thread dim3 blockDim;
-extern __thread dim3 gridDim;
-constexpr int warpSize = 32;
-
-// Debuggers need a variable's definition, and the runtime's own, which win, have no description.
-#if defined(__ELF__) && defined(CUFORGE_TRANSLATING) && !defined(__OPTIMIZE__)
-__attribute__((weak)) __thread uint3 threadIdx, blockIdx;
-__attribute__((weak)) __thread dim3 blockDim, gridDim;
-#endif
+#include "markers.h"
 
 namespace cuforge {
 
-// Where the user's code made a call. As a default argument, here() names the caller.
+// Where the user's code made a call. `step` grows along every path through the device code.
 struct Site {
   const char* file;
   int line;
+  unsigned step = 0;
 };
 
-constexpr Site here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
-  return Site{file, line};
+}  // namespace cuforge
+
+#ifdef __CUDA__
+
+// The lowering binds these to the runtime's. They are defined only for the sake of debuggers.
+#ifdef __CUDA_ARCH__
+#define CUFORGE_BUILT_IN(T, name) extern const __attribute__((device, weak)) T name = {};
+#else
+#define CUFORGE_BUILT_IN(T, name) extern const __attribute__((device)) T name;
+#endif
+CUFORGE_BUILT_IN(uint3, threadIdx)
+CUFORGE_BUILT_IN(uint3, blockIdx)
+CUFORGE_BUILT_IN(dim3, blockDim)
+CUFORGE_BUILT_IN(dim3, gridDim)
+#undef CUFORGE_BUILT_IN
+
+// The lowering puts the line of the user's call in the place of each use.
+extern "C" const __attribute__((device)) cuforge::Site cuforge_here;
+
+#endif
+
+constexpr int warpSize = 32;
+
+CUFORGE_BEGIN_DEVICE
+
+extern "C" {
+
+// Waits for every thread of the block that has not returned.
+void cuforge_barrier(const cuforge::Site& site);
+// The same. Returns how many of them said yes, plus 65536 times how many said no.
+unsigned cuforge_vote(unsigned yes, const cuforge::Site& site);
+// Waits for every thread of a cooperative launch.
+void cuforge_sync_grid(const cuforge::Site& site);
+bool cuforge_is_cooperative();
+
+// Each of these waits for the lanes in `mask` that have not returned. A lane that is absent gives
+// 0.
+void cuforge_sync_warp(unsigned mask, const cuforge::Site& site);
+// Returns the `value` of lane `source`.
+unsigned cuforge_shuffle(unsigned mask, unsigned value, unsigned source, const cuforge::Site& site);
+// Returns the lanes that said yes.
+unsigned cuforge_ballot(unsigned mask, unsigned yes, const cuforge::Site& site);
+// Stores the `value` of all 32 lanes, and returns the lanes that came.
+unsigned cuforge_gather(unsigned mask, unsigned long long value, unsigned long long* values,
+                        const cuforge::Site& site);
+
+// Waits for the `count` threads from rank `first` on, which span several warps.
+void cuforge_sync_tile(unsigned first, unsigned count, const cuforge::Site& site);
+// Each thread of such a tile gets the `size` bytes that the thread at rank `source` has in `own`.
+void cuforge_shuffle_in_tile(unsigned first, unsigned count, const void* own, void* result,
+                             unsigned size, unsigned source, const cuforge::Site& site);
+
+// Lock-step: waits until no other lane of the warp can run, and returns the lanes that stand at the
+// same site. Earlier steps go on first.
+unsigned cuforge_converge(const cuforge::Site& site);
+// Lets every other thread run, because this one waits for something that they are to do.
+void cuforge_spin(const cuforge::Site& site);
+
+// Ends the launch with a sticky cudaError_t.
+[[noreturn]] void cuforge_fail(int error, const char* reason);
+// Ends the program with the error that the CPU device lacks this feature.
+[[noreturn]] void cuforge_unsupported(const char* feature, const cuforge::Site& site);
+bool cuforge_is_shared(const volatile void* address);
+long long cuforge_clock();
 }
 
-// The scheduler's record of a thread, once its block has had to wait.
-struct Thread {
-  Context* fiber;  // null until it starts
-  uint3 index;
-  unsigned step;  // of converge
-  Site site;      // where it waits
-  const char* stack_top;
-  unsigned mask;    // of the gather that it waits in
-  unsigned result;  // of that gather or converge
-  unsigned long long value;
-  unsigned long long* values;
-};
+#ifdef __CUDA__
 
-struct ThreadFlags {
-  bool in_kernel;
-  bool has_fibers;     // a thread of this block has waited, so they now run one by one
-  bool progressed;     // something changed that another thread may be waiting for
-  bool unwatched;      // `check` is to pass over the accesses that follow
-  unsigned fruitless;  // polls since then
-  // While a whole block goes from one barrier to the next: the running thread, and the last.
-  Thread* sweep;
-  Thread* sweep_end;
-};
-
-extern __thread ThreadFlags flags;
-
-constexpr bool on_device() { return !__builtin_is_constant_evaluated() && flags.in_kernel; }
+namespace cuforge {
 
 inline unsigned thread_rank() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
@@ -80,82 +92,8 @@ inline unsigned thread_rank() {
 
 inline unsigned lane_id() { return thread_rank() % warpSize; }
 
-// The switch that the caller is to make; none where `to` is null.
-struct Handover {
-  Context* from;
-  Context* to;
-};
-
-Handover arrive_at_barrier(Site site);
-void wait_at_barrier(Site site);
-
-// Waits for every thread of the block that has not returned.
-__attribute__((always_inline)) inline void sync_block(Site site) {
-#ifdef CUFORGE_CHECKING
-  wait_at_barrier(site);  // inline, the scheduler's accesses would pass for the program's
-#else
-  Thread* const self = flags.sweep;
-  Handover next;
-  if (__builtin_expect(self != flags.sweep_end, true)) {
-    self->site.line = site.line;
-    flags.sweep = self + 1;
-    threadIdx = self[1].index;
-    next = {self->fiber, self[1].fiber};
-  } else {
-    next = arrive_at_barrier(site);
-    if (!next.to) return;
-  }
-  switch_fiber(next.from, next.to);
-#endif
-}
-
-struct BlockVote {
-  unsigned yes;
-  unsigned voters;
-};
-
-BlockVote vote_in_block(bool predicate, Site site);
-
-// Waits for every thread of a cooperative launch.
-void sync_grid(Site site);
-bool is_cooperative();
-
-// Waits for the lanes in `mask` that have not returned, and returns which those are. Each of them
-// gets the `value` of all, by lane; the other entries are zero. `values` may be null.
-unsigned gather_in_warp(unsigned mask, unsigned long long value, unsigned long long* values,
-                        Site site);
-
-// Lock-step: waits until no other lane of the warp can run, and returns the lanes that stand at the
-// same place. Earlier places go on first; `step` orders those on one line. On the host it
-// returns 1.
-unsigned converge(Site site, unsigned step = 0);
-
-// Like converge, for the condition of a loop that may be waiting for another thread.
-void poll(Site site, unsigned step = 0);
-
-// Lets every other thread run, because this one waits for something that they are to do.
-void spin(Site site);
-
-// An atomic operation calls one of these: the first where it changed memory, the second where it
-// may be a loop's test, such as a failed atomicCAS or atomicAdd(p, 0).
-inline void made_progress() {
-  flags.progressed = true;
-  flags.fruitless = 0;
-}
-
-inline void made_no_progress(Site site) {
-  if (++flags.fruitless >= 32) spin(site);
-}
-
-// This block's `extern __shared__` memory. Its address is fixed for each operating-system thread.
-void* dynamic_shared_memory();
-
-// Ends the launch with a sticky cudaError_t.
-[[noreturn]] void fail_kernel(int error, const char* reason);
-
-// For where the CPU device cannot give a GPU's answer. `unsupported` is an error and ends the
-// program; `may_differ` is a warning, once for each site.
-[[noreturn]] void unsupported(const char* feature, Site site);
-void may_differ(const char* message, const char* fix, Site site);
-
 }  // namespace cuforge
+
+#endif
+
+CUFORGE_END

@@ -3,14 +3,13 @@
 
 #include "../threads.h"
 
-// The last parameter of a function that may wait: it names the line of the call.
-#define CUFORGE_CALLER ::cuforge::Site site = ::cuforge::here()
-
 // Makes a function a template, so that it gives way to one of the same signature from the C
 // library or the user, and still wins against a general template such as std::min.
 #define CUFORGE_YIELDING \
   template <int = 0>     \
   inline
+
+CUFORGE_BEGIN_BOTH
 
 namespace cuforge {
 
@@ -23,3 +22,5 @@ inline To bits_as(const From& from) {
 }
 
 }  // namespace cuforge
+
+CUFORGE_END

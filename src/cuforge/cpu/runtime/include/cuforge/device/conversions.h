@@ -3,6 +3,8 @@
 
 #include "rounding.h"
 
+CUFORGE_BEGIN_DEVICE
+
 inline int __float_as_int(float x) { return cuforge::bits_as<int>(x); }
 inline unsigned __float_as_uint(float x) { return cuforge::bits_as<unsigned>(x); }
 inline float __int_as_float(int x) { return cuforge::bits_as<float>(x); }
@@ -54,3 +56,5 @@ CUFORGE_TO_DOUBLE(__ull2double, unsigned long long)
 #undef CUFORGE_FROM
 #undef CUFORGE_TO_FLOAT
 #undef CUFORGE_TO_DOUBLE
+
+CUFORGE_END

@@ -6,6 +6,8 @@
 
 #include "common.h"
 
+CUFORGE_BEGIN_BOTH
+
 namespace cuforge::math {
 
 double sinpi(double x);
@@ -94,30 +96,46 @@ inline float __saturatef(float x) { return x > 0 ? (x < 1 ? x : 1) : 0; }
 // It multiplies by a reciprocal, which is zero for the largest divisors.
 inline float __fdividef(float x, float y) { return ::fabsf(y) > 0x1p126f ? x * (0 / y) : x / y; }
 
-// The fast functions, here at full precision. C libraries keep these names for functions of their
-// own that cannot be linked, so macros lead elsewhere.
-inline float cuforge_sinf(float x) { return ::sinf(x); }
-inline float cuforge_cosf(float x) { return ::cosf(x); }
-inline float cuforge_tanf(float x) { return ::tanf(x); }
-inline float cuforge_tanhf(float x) { return ::tanhf(x); }
-inline float cuforge_expf(float x) { return ::expf(x); }
-inline float cuforge_exp10f(float x) { return ::powf(10, x); }
-inline float cuforge_logf(float x) { return ::logf(x); }
-inline float cuforge_log2f(float x) { return ::log2f(x); }
-inline float cuforge_log10f(float x) { return ::log10f(x); }
-inline void cuforge_sincosf(float x, float* sine, float* cosine) { ::sincosf(x, sine, cosine); }
+// The fast functions. C libraries keep these names for functions of their own that cannot be
+// linked, so macros lead elsewhere.
+namespace cuforge::math {
+
+// A GPU counts an angle in turns, as a float, so a large one loses its fraction.
+inline double reduced_angle(float x) {
+  const float turns = x * 0.159154943f;
+  return __builtin_fabsf(turns) < 1 ? x : 6.283185307179586 * (turns - __builtin_rintf(turns));
+}
+
+inline float fast_sinf(float x) { return ::sinf(float(reduced_angle(x))); }
+inline float fast_cosf(float x) { return ::cosf(float(reduced_angle(x))); }
+inline float fast_tanf(float x) { return ::tanf(float(reduced_angle(x))); }
+inline float fast_tanhf(float x) { return ::tanhf(x); }
+inline float fast_expf(float x) { return ::expf(x); }
+inline float fast_exp10f(float x) { return ::powf(10, x); }
+inline float fast_logf(float x) { return ::logf(x); }
+inline float fast_log2f(float x) { return ::log2f(x); }
+inline float fast_log10f(float x) { return ::log10f(x); }
+
+inline void fast_sincosf(float x, float* sine, float* cosine) {
+  *sine = fast_sinf(x);
+  *cosine = fast_cosf(x);
+}
 
 // Through the logarithm, as on a GPU: a negative base gives NaN.
-inline float cuforge_powf(float x, float y) { return float(::exp2(y * ::log2(double(x)))); }
+inline float fast_powf(float x, float y) { return ::exp2f(y * ::log2f(x)); }
 
-#define __sinf cuforge_sinf
-#define __cosf cuforge_cosf
-#define __tanf cuforge_tanf
-#define __tanhf cuforge_tanhf
-#define __expf cuforge_expf
-#define __exp10f cuforge_exp10f
-#define __logf cuforge_logf
-#define __log2f cuforge_log2f
-#define __log10f cuforge_log10f
-#define __sincosf cuforge_sincosf
-#define __powf cuforge_powf
+}  // namespace cuforge::math
+
+CUFORGE_END
+
+#define __sinf cuforge::math::fast_sinf
+#define __cosf cuforge::math::fast_cosf
+#define __tanf cuforge::math::fast_tanf
+#define __tanhf cuforge::math::fast_tanhf
+#define __expf cuforge::math::fast_expf
+#define __exp10f cuforge::math::fast_exp10f
+#define __logf cuforge::math::fast_logf
+#define __log2f cuforge::math::fast_log2f
+#define __log10f cuforge::math::fast_log10f
+#define __sincosf cuforge::math::fast_sincosf
+#define __powf cuforge::math::fast_powf

@@ -1,15 +1,12 @@
 // The kinds of cooperative group.
 #pragma once
 
+#include "barriers.h"
 #include "warp.h"
 
-namespace cuforge {
+CUFORGE_BEGIN_DEVICE
 
-// Waits for the `count` threads from rank `first` on, which span several warps.
-void sync_wide_tile(unsigned first, unsigned count, Site site);
-// Each thread of such a tile gets the `size` bytes that the thread at rank `source` has in `own`.
-void shuffle_in_wide_tile(unsigned first, unsigned count, const void* own, void* result,
-                          unsigned size, unsigned source, Site site);
+namespace cuforge {
 
 inline unsigned lanes_below() { return (1u << lane_id()) - 1; }
 
@@ -61,13 +58,14 @@ class thread_group {
   unsigned long long num_threads() const;
   unsigned long long size() const { return num_threads(); }
 
-  void sync(CUFORGE_CALLER) const {
-    if (members_.kind == members_.block) return cuforge::sync_block(site);
-    if (members_.kind == members_.grid) return cuforge::sync_grid(site);
+  void sync() const {
+    if (members_.kind == members_.block) return cuforge_barrier(cuforge_here);
+    if (members_.kind == members_.grid) return cuforge_sync_grid(cuforge_here);
     if (members_.kind == members_.wide_tile) {
-      return cuforge::sync_wide_tile(cuforge::first_of_tile(members_.count), members_.count, site);
+      return cuforge_sync_tile(cuforge::first_of_tile(members_.count), members_.count,
+                               cuforge_here);
     }
-    cuforge::gather_in_warp(members_.lanes, 0, nullptr, site);
+    __syncwarp(members_.lanes);
   }
 
  protected:
@@ -79,9 +77,9 @@ class thread_block : public thread_group {
   struct arrival_token {};
 
   thread_block() : thread_group({cuforge::Members::block}) {}
-  __attribute__((always_inline)) static void sync(CUFORGE_CALLER) { cuforge::sync_block(site); }
+  static void sync() { cuforge_barrier(cuforge_here); }
   static arrival_token barrier_arrive() { return {}; }
-  static void barrier_wait(arrival_token&&, CUFORGE_CALLER) { sync(site); }
+  static void barrier_wait(arrival_token&&) { sync(); }
   static unsigned thread_rank() { return cuforge::thread_rank(); }
   static unsigned num_threads() { return blockDim.x * blockDim.y * blockDim.z; }
   static unsigned size() { return num_threads(); }
@@ -96,9 +94,9 @@ class grid_group : public thread_group {
   struct arrival_token {};
 
   grid_group() : thread_group({cuforge::Members::grid}) {}
-  bool is_valid() const { return cuforge::is_cooperative(); }
+  bool is_valid() const { return cuforge_is_cooperative(); }
   arrival_token barrier_arrive() const { return {}; }
-  void barrier_wait(arrival_token&&, CUFORGE_CALLER) const { sync(site); }
+  void barrier_wait(arrival_token&&) const { sync(); }
   static unsigned long long num_blocks() { return 1ull * gridDim.x * gridDim.y * gridDim.z; }
   static unsigned long long num_threads() { return num_blocks() * thread_block::size(); }
   static unsigned long long size() { return num_threads(); }
@@ -148,57 +146,52 @@ class exchanging_group : public thread_group {
   unsigned meta_group_size() const { return members_.meta_size; }
 
   template <class Value>
-  Value shfl(Value value, unsigned rank, CUFORGE_CALLER) const {
+  Value shfl(Value value, unsigned rank) const {
     rank %= size();
     if (members_.kind == members_.wide_tile) {
       const Value own = value;
       const unsigned first = cuforge::first_of_tile(size());
-      cuforge::shuffle_in_wide_tile(first, size(), &own, &value, sizeof own, first + rank, site);
+      cuforge_shuffle_in_tile(first, size(), &own, &value, sizeof own, first + rank, cuforge_here);
       return value;
     }
     const unsigned lane = members_.lanes == ~0u ? rank : cuforge::nth_lane(members_.lanes, rank);
-    unsigned long long words[(sizeof value + 7) / 8] = {};
-    __builtin_memcpy(words, &value, sizeof value);
-    for (auto& word : words) word = cuforge::warp::read_lane(members_.lanes, word, lane, site);
-    __builtin_memcpy(static_cast<void*>(&value), words, sizeof value);
-    return value;
+    return cuforge::warp::read_lane(members_.lanes, value, lane);
   }
 
   template <class Value>
-  Value shfl_down(Value value, unsigned delta, CUFORGE_CALLER) const {
+  Value shfl_down(Value value, unsigned delta) const {
     const unsigned rank = thread_rank();
-    return shfl(value, delta < size() - rank ? rank + delta : rank, site);
+    return shfl(value, delta < size() - rank ? rank + delta : rank);
   }
 
   template <class Value>
-  Value shfl_up(Value value, unsigned delta, CUFORGE_CALLER) const {
+  Value shfl_up(Value value, unsigned delta) const {
     const unsigned rank = thread_rank();
-    return shfl(value, delta <= rank ? rank - delta : rank, site);
+    return shfl(value, delta <= rank ? rank - delta : rank);
   }
 
-  int any(int predicate, CUFORGE_CALLER) const {
-    int found = __any_sync(members_.lanes, predicate, site);
+  int any(int predicate) const {
+    int found = __any_sync(members_.lanes, predicate);
     for (unsigned step = warpSize; step < size(); step *= 2) {
-      found |= shfl(found, thread_rank() ^ step, site);
+      found |= shfl(found, thread_rank() ^ step);
     }
     return found;
   }
 
-  int all(int predicate, CUFORGE_CALLER) const { return !any(!predicate, site); }
+  int all(int predicate) const { return !any(!predicate); }
 
-  unsigned ballot(int predicate, CUFORGE_CALLER) const {
-    return cuforge::by_rank(__ballot_sync(members_.lanes, predicate, site), members_.lanes);
+  unsigned ballot(int predicate) const {
+    return cuforge::by_rank(__ballot_sync(members_.lanes, predicate), members_.lanes);
   }
 
   template <class Value>
-  unsigned match_any(Value value, CUFORGE_CALLER) const {
-    return cuforge::by_rank(__match_any_sync(members_.lanes, value, site), members_.lanes);
+  unsigned match_any(Value value) const {
+    return cuforge::by_rank(__match_any_sync(members_.lanes, value), members_.lanes);
   }
 
   template <class Value>
-  unsigned match_all(Value value, int& all_equal, CUFORGE_CALLER) const {
-    return cuforge::by_rank(__match_all_sync(members_.lanes, value, &all_equal, site),
-                            members_.lanes);
+  unsigned match_all(Value value, int& all_equal) const {
+    return cuforge::by_rank(__match_all_sync(members_.lanes, value, &all_equal), members_.lanes);
   }
 };
 
@@ -226,9 +219,11 @@ class thread_block_tile<Size, void> : public exchanging_group {
   static constexpr unsigned size() { return Size; }
 
   template <class Value>
-  Value shfl_xor(Value value, unsigned bits, CUFORGE_CALLER) const {
-    return shfl(value, thread_rank() ^ bits, site);
+  Value shfl_xor(Value value, unsigned bits) const {
+    return shfl(value, thread_rank() ^ bits);
   }
 };
 
 }  // namespace cooperative_groups
+
+CUFORGE_END

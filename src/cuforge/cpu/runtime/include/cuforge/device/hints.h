@@ -12,6 +12,8 @@ struct Undeduced {
 
 }  // namespace cuforge
 
+CUFORGE_BEGIN_DEVICE
+
 #define CUFORGE_LOAD(name)          \
   template <class T>                \
   inline T name(const T* address) { \
@@ -22,7 +24,6 @@ struct Undeduced {
   template <class T>                                                         \
   inline void name(T* address, typename cuforge::Undeduced<T>::Type value) { \
     *address = value;                                                        \
-    cuforge::made_progress();                                                \
   }
 
 CUFORGE_LOAD(__ldg)
@@ -40,19 +41,17 @@ CUFORGE_STORE(__stwt)
 
 // It fetches anew each time, so a loop may use it to wait for another thread.
 template <class T>
-inline T __ldcv(const T* address, CUFORGE_CALLER) {
-  cuforge::made_no_progress(site);
+inline T __ldcv(const T* address) {
   __atomic_thread_fence(__ATOMIC_ACQUIRE);
   return *address;
 }
 
-long long clock64();
+inline long long clock64() { return cuforge_clock(); }
+inline unsigned __isShared(const void* address) { return cuforge_is_shared(address); }
 
 [[noreturn]] inline void __trap() {
   constexpr int launch_failure = 719;
-  cuforge::fail_kernel(launch_failure, "the kernel called __trap()");
+  cuforge_fail(launch_failure, "the kernel called __trap()");
 }
 
-#ifndef __clang__
-inline void __builtin_assume(bool) {}
-#endif
+CUFORGE_END

@@ -1,6 +1,10 @@
 // Integer intrinsics.
 #pragma once
 
+#include "common.h"
+
+CUFORGE_BEGIN_DEVICE
+
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
@@ -78,3 +82,5 @@ inline int __hadd(int x, int y) { return int((0ll + x + y) >> 1); }
 inline int __rhadd(int x, int y) { return int((1ll + x + y) >> 1); }
 inline unsigned __uhadd(unsigned x, unsigned y) { return unsigned((0ull + x + y) >> 1); }
 inline unsigned __urhadd(unsigned x, unsigned y) { return unsigned((1ull + x + y) >> 1); }
+
+CUFORGE_END

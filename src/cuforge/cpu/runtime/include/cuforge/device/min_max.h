@@ -4,6 +4,8 @@
 #include "common.h"
 #include "ordering.h"
 
+CUFORGE_BEGIN_BOTH
+
 #define CUFORGE_MIN_MAX(prefix, kind, Result, First, Second) \
   CUFORGE_YIELDING Result(prefix##min)(First a, Second b) {  \
     return cuforge::lesser##kind<Result>(a, b);              \
@@ -28,3 +30,5 @@ CUFORGE_MIN_MAX(ull, , unsigned long long, unsigned long long, unsigned long lon
 
 #undef CUFORGE_MIN_MAX
 #undef CUFORGE_MIXED
+
+CUFORGE_END

@@ -1,6 +1,8 @@
 // Arithmetic on the types of narrow_types.h, included after it. A float has more than twice their
 // precision, so rounding first to float and then to 16 bits is as good as rounding once.
 
+CUFORGE_BEGIN_BOTH
+
 #define CUFORGE_UNARY(name, pair_name, result)  \
   inline CUFORGE_ONE name(CUFORGE_ONE narrow) { \
     const float a = narrow;                     \
@@ -134,19 +136,25 @@ inline CUFORGE_TWO __hcmadd(CUFORGE_TWO a, CUFORGE_TWO b, CUFORGE_TWO c) {
 CUFORGE_OPERATORS(CUFORGE_ONE, , __hdiv, 1.0f)
 CUFORGE_OPERATORS(CUFORGE_TWO, 2, __h2div, 1.0f, 1.0f)
 
+CUFORGE_END
+
 #ifdef __CUDACC__
+CUFORGE_BEGIN_DEVICE
+
 CUFORGE_SHUFFLES(CUFORGE_ONE)
 CUFORGE_SHUFFLES(CUFORGE_TWO)
 
-CUFORGE_YIELDING CUFORGE_ONE atomicAdd(CUFORGE_ONE* address, CUFORGE_ONE value, CUFORGE_CALLER) {
-  return CUFORGE_RAW(_raw){cuforge::atomic::update(&address->__x, site, [=](unsigned short old) {
+CUFORGE_YIELDING CUFORGE_ONE atomicAdd(CUFORGE_ONE* address, CUFORGE_ONE value) {
+  return CUFORGE_RAW(_raw){cuforge::atomic::update(&address->__x, [=](unsigned short old) {
     return __hadd(CUFORGE_RAW(_raw){old}, value).__x;
   })};
 }
 
-CUFORGE_YIELDING CUFORGE_TWO atomicAdd(CUFORGE_TWO* address, CUFORGE_TWO value, CUFORGE_CALLER) {
-  return {atomicAdd(&address->x, value.x, site), atomicAdd(&address->y, value.y, site)};
+CUFORGE_YIELDING CUFORGE_TWO atomicAdd(CUFORGE_TWO* address, CUFORGE_TWO value) {
+  return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)};
 }
+
+CUFORGE_END
 #endif
 
 #undef CUFORGE_UNARY

@@ -3,6 +3,8 @@
 
 #include "rounding.h"
 
+CUFORGE_BEGIN_BOTH
+
 namespace cuforge {
 
 constexpr unsigned short kNarrowNaN = 0x7fff;
@@ -49,3 +51,5 @@ inline double fused_to_odd(float a, float b, float c) {
 }
 
 }  // namespace cuforge
+
+CUFORGE_END

@@ -5,6 +5,8 @@
 //   CUFORGE_NAME(before, after) a name with the format's own in its middle
 //   CUFORGE_RAW(after)          the plain structs
 
+CUFORGE_BEGIN_BOTH
+
 struct __attribute__((aligned(2))) CUFORGE_RAW(_raw) {
   unsigned short x;
 };
@@ -121,3 +123,5 @@ inline CUFORGE_TWO CUFORGE_NAME(__highs2, 2)(CUFORGE_TWO a, CUFORGE_TWO b) { ret
 inline CUFORGE_TWO __lowhigh2highlow(CUFORGE_TWO a) { return {a.y, a.x}; }
 inline float __low2float(CUFORGE_TWO a) { return a.x; }
 inline float __high2float(CUFORGE_TWO a) { return a.y; }
+
+CUFORGE_END

@@ -5,6 +5,8 @@
 
 #include "common.h"
 
+CUFORGE_BEGIN_BOTH
+
 namespace cuforge::packed {
 
 enum Operation {
@@ -121,3 +123,5 @@ CUFORGE_DOT_PRODUCTS(unsigned, uchar4, ushort2)
 #undef CUFORGE_SAD
 #undef CUFORGE_DOT_PRODUCTS
 #undef CUFORGE_ON_WORDS
+
+CUFORGE_END

@@ -3,6 +3,8 @@
 
 #include "rounding.h"
 
+CUFORGE_BEGIN_DEVICE
+
 namespace cuforge {
 
 enum class Arithmetic { add, sub, mul, div, sqrt, fma };
@@ -10,26 +12,16 @@ enum class Arithmetic { add, sub, mul, div, sqrt, fma };
 float compute_directed(Arithmetic operation, Rounding mode, float a, float b, float c);
 double compute_directed(Arithmetic operation, Rounding mode, double a, double b, double c);
 
-// Hides where a value came from, so that the compiler cannot fuse across it.
-template <class Real>
-inline Real opaque(Real x) {
-#if defined(__x86_64__)
-  __asm__("" : "+x"(x));
-#elif defined(__aarch64__)
-  __asm__("" : "+w"(x));
-#else
-  __asm__("" : "+m"(x));
-#endif
-  return x;
-}
-
 template <Arithmetic operation, class Real>
 inline Real compute(Real a, Real b, Real c) {
+#ifdef __CUDA__
+#pragma clang fp contract(off)
+#endif
   constexpr bool is_float = sizeof(Real) == sizeof(float);
-  if constexpr (operation == Arithmetic::add) return opaque(a) + opaque(b);
-  if constexpr (operation == Arithmetic::sub) return opaque(a) - opaque(b);
-  if constexpr (operation == Arithmetic::mul) return opaque(a * b);
-  if constexpr (operation == Arithmetic::div) return opaque(a / b);
+  if constexpr (operation == Arithmetic::add) return a + b;
+  if constexpr (operation == Arithmetic::sub) return a - b;
+  if constexpr (operation == Arithmetic::mul) return a * b;
+  if constexpr (operation == Arithmetic::div) return a / b;
   if constexpr (operation == Arithmetic::sqrt)
     return is_float ? __builtin_sqrtf(a) : __builtin_sqrt(a);
   return is_float ? __builtin_fmaf(a, b, c) : __builtin_fma(a, b, c);
@@ -65,3 +57,5 @@ CUFORGE_EACH_ROUNDING(CUFORGE_ARITHMETIC, double, __d, __fma)
 #undef CUFORGE_ARITHMETIC
 
 inline float __frsqrt_rn(float x) { return float(1 / __builtin_sqrt(x)); }
+
+CUFORGE_END

@@ -3,6 +3,8 @@
 
 #include "common.h"
 
+CUFORGE_BEGIN_BOTH
+
 namespace cuforge {
 
 // As the suffixes of the intrinsics: to nearest, towards zero, up, down.
@@ -14,15 +16,15 @@ struct FloatFormat {
 };
 
 // The bits of `value` in that format. The NaN is a GPU's: all ones but for the sign.
-unsigned long long encode(double value, FloatFormat format, Rounding mode);
-unsigned long long encode(long long value, FloatFormat format, Rounding mode);
-unsigned long long encode(unsigned long long value, FloatFormat format, Rounding mode);
+unsigned long long encode(double value, const FloatFormat& format, Rounding mode);
+unsigned long long encode(long long value, const FloatFormat& format, Rounding mode);
+unsigned long long encode(unsigned long long value, const FloatFormat& format, Rounding mode);
 
-inline unsigned long long encode(int value, FloatFormat format, Rounding mode) {
+inline unsigned long long encode(int value, const FloatFormat& format, Rounding mode) {
   return encode(static_cast<long long>(value), format, mode);
 }
 
-inline unsigned long long encode(unsigned value, FloatFormat format, Rounding mode) {
+inline unsigned long long encode(unsigned value, const FloatFormat& format, Rounding mode) {
   return encode(static_cast<unsigned long long>(value), format, mode);
 }
 
@@ -45,6 +47,8 @@ inline Integer to_integer(Real x, Rounding mode) {
 }
 
 }  // namespace cuforge
+
+CUFORGE_END
 
 #define CUFORGE_EACH_ROUNDING(form, ...) \
   form(rn, __VA_ARGS__) form(rz, __VA_ARGS__) form(ru, __VA_ARGS__) form(rd, __VA_ARGS__)

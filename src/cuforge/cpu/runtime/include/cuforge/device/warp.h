@@ -3,6 +3,8 @@
 
 #include "common.h"
 
+CUFORGE_BEGIN_DEVICE
+
 namespace cuforge::warp {
 
 template <class T>
@@ -13,12 +15,14 @@ inline unsigned long long packed(const T& value) {
   return word;
 }
 
-// The `value` of lane `source`.
+// The `value` of lane `source`, word by word.
 template <class T>
-inline T read_lane(unsigned mask, T value, unsigned source, Site site) {
-  unsigned long long words[warpSize];
-  gather_in_warp(mask, packed(value), words, site);
-  __builtin_memcpy(static_cast<void*>(&value), &words[source], sizeof value);
+inline T read_lane(unsigned mask, T value, unsigned source) {
+  unsigned words[(sizeof value + 3) / 4] = {};
+  __builtin_memcpy(words, &value, sizeof value);
+#pragma unroll
+  for (unsigned& word : words) word = cuforge_shuffle(mask, word, source, cuforge_here);
+  __builtin_memcpy(static_cast<void*>(&value), words, sizeof value);
   return value;
 }
 
@@ -52,61 +56,53 @@ struct Match {
 };
 
 // Which lanes gave `wanted` as their `value`.
-inline Match match(unsigned mask, unsigned long long value, unsigned long long wanted, Site site) {
+inline Match match(unsigned mask, unsigned long long value, unsigned long long wanted) {
   unsigned long long words[warpSize];
-  const unsigned present = gather_in_warp(mask, value, words, site);
+  const unsigned present = cuforge_gather(mask, value, words, cuforge_here);
   unsigned equal = 0;
   for (int lane = 0; lane < warpSize; ++lane) equal |= unsigned{words[lane] == wanted} << lane;
   return {equal & present, present};
 }
 
 template <class T, class Combine>
-inline T reduce(unsigned mask, T value, Site site, Combine combine) {
+inline T reduce(unsigned mask, T value, Combine combine) {
   unsigned long long words[warpSize];
-  unsigned others = gather_in_warp(mask, value, words, site) & ~(1u << lane_id());
+  unsigned others = cuforge_gather(mask, value, words, cuforge_here) & ~(1u << lane_id());
   for (; others; others &= others - 1) value = combine(value, T(words[__builtin_ctz(others)]));
   return value;
 }
 
 }  // namespace cuforge::warp
 
-inline unsigned __activemask(CUFORGE_CALLER) { return cuforge::converge(site); }
+inline unsigned __activemask() { return cuforge_converge(cuforge_here); }
 
-inline unsigned __ballot_sync(unsigned mask, int predicate, CUFORGE_CALLER) {
-  return cuforge::warp::match(mask, predicate != 0, 1, site).equal;
+inline unsigned __ballot_sync(unsigned mask, int predicate) {
+  return cuforge_ballot(mask, predicate != 0, cuforge_here);
 }
 
-inline int __any_sync(unsigned mask, int predicate, CUFORGE_CALLER) {
-  return __ballot_sync(mask, predicate, site) != 0;
-}
+inline int __any_sync(unsigned mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
 
-inline int __all_sync(unsigned mask, int predicate, CUFORGE_CALLER) {
-  return __ballot_sync(mask, !predicate, site) == 0;
-}
+inline int __all_sync(unsigned mask, int predicate) { return __ballot_sync(mask, !predicate) == 0; }
 
-inline int __uni_sync(unsigned mask, int predicate, CUFORGE_CALLER) {
-  const auto lanes = cuforge::warp::match(mask, predicate != 0, predicate != 0, site);
-  return lanes.equal == lanes.present;
+inline int __uni_sync(unsigned mask, int predicate) {
+  const bool any = __any_sync(mask, predicate);
+  return __all_sync(mask, predicate) || !any;
 }
 
 // The forms without a mask, which CUDA 9 replaced, act on the lanes that stand at the call.
-inline unsigned __ballot(int predicate, CUFORGE_CALLER) {
-  return __ballot_sync(__activemask(site), predicate, site);
-}
+inline unsigned __ballot(int predicate) { return __ballot_sync(__activemask(), predicate); }
 
-inline int __any(int predicate, CUFORGE_CALLER) { return __ballot(predicate, site) != 0; }
-inline int __all(int predicate, CUFORGE_CALLER) { return __ballot(!predicate, site) == 0; }
+inline int __any(int predicate) { return __ballot(predicate) != 0; }
+inline int __all(int predicate) { return __ballot(!predicate) == 0; }
 
-#define CUFORGE_SHUFFLE(kind, T, Operand)                                                     \
-  CUFORGE_YIELDING T __shfl##kind##_sync(unsigned mask, T value, Operand operand,             \
-                                         int width = warpSize, CUFORGE_CALLER) {              \
-    return cuforge::warp::read_lane(mask, value, cuforge::warp::source##kind(operand, width), \
-                                    site);                                                    \
-  }                                                                                           \
-  CUFORGE_YIELDING T __shfl##kind(T value, Operand operand, int width = warpSize,             \
-                                  CUFORGE_CALLER) {                                           \
-    return cuforge::warp::read_lane(__activemask(site), value,                                \
-                                    cuforge::warp::source##kind(operand, width), site);       \
+#define CUFORGE_SHUFFLE(kind, T, Operand)                                                      \
+  CUFORGE_YIELDING T __shfl##kind##_sync(unsigned mask, T value, Operand operand,              \
+                                         int width = warpSize) {                               \
+    return cuforge::warp::read_lane(mask, value, cuforge::warp::source##kind(operand, width)); \
+  }                                                                                            \
+  CUFORGE_YIELDING T __shfl##kind(T value, Operand operand, int width = warpSize) {            \
+    return cuforge::warp::read_lane(__activemask(), value,                                     \
+                                    cuforge::warp::source##kind(operand, width));              \
   }
 
 // The headers of half and bfloat16 use this too.
@@ -115,22 +111,22 @@ inline int __all(int predicate, CUFORGE_CALLER) { return __ballot(!predicate, si
   CUFORGE_SHUFFLE(_up, T, unsigned) \
   CUFORGE_SHUFFLE(_down, T, unsigned) CUFORGE_SHUFFLE(_xor, T, int)
 
-#define CUFORGE_EXCHANGES(T)                                                                     \
-  CUFORGE_SHUFFLES(T)                                                                            \
-  CUFORGE_YIELDING unsigned __match_any_sync(unsigned mask, T value, CUFORGE_CALLER) {           \
-    const unsigned long long word = cuforge::warp::packed(value);                                \
-    return cuforge::warp::match(mask, word, word, site).equal;                                   \
-  }                                                                                              \
-  CUFORGE_YIELDING unsigned __match_all_sync(unsigned mask, T value, int* all, CUFORGE_CALLER) { \
-    const unsigned long long word = cuforge::warp::packed(value);                                \
-    const auto lanes = cuforge::warp::match(mask, word, word, site);                             \
-    *all = lanes.equal == lanes.present;                                                         \
-    return *all ? lanes.present : 0;                                                             \
+#define CUFORGE_EXCHANGES(T)                                                     \
+  CUFORGE_SHUFFLES(T)                                                            \
+  CUFORGE_YIELDING unsigned __match_any_sync(unsigned mask, T value) {           \
+    const unsigned long long word = cuforge::warp::packed(value);                \
+    return cuforge::warp::match(mask, word, word).equal;                         \
+  }                                                                              \
+  CUFORGE_YIELDING unsigned __match_all_sync(unsigned mask, T value, int* all) { \
+    const unsigned long long word = cuforge::warp::packed(value);                \
+    const auto lanes = cuforge::warp::match(mask, word, word);                   \
+    *all = lanes.equal == lanes.present;                                         \
+    return *all ? lanes.present : 0;                                             \
   }
 
-#define CUFORGE_REDUCE(name, T, result)                                                    \
-  CUFORGE_YIELDING T name(unsigned mask, T value, CUFORGE_CALLER) {                        \
-    return cuforge::warp::reduce(mask, value, site, [](T a, T b) -> T { return result; }); \
+#define CUFORGE_REDUCE(name, T, result)                                              \
+  CUFORGE_YIELDING T name(unsigned mask, T value) {                                  \
+    return cuforge::warp::reduce(mask, value, [](T a, T b) -> T { return result; }); \
   }
 
 CUFORGE_EXCHANGES(int)
@@ -153,3 +149,5 @@ CUFORGE_REDUCE(__reduce_xor_sync, unsigned, a ^ b)
 
 #undef CUFORGE_EXCHANGES
 #undef CUFORGE_REDUCE
+
+CUFORGE_END

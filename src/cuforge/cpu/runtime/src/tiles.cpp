@@ -1,6 +1,4 @@
 // Cooperative groups' tiles of more than one warp.
-#include <cuforge/device/groups.h>
-
 #include <cstring>
 
 #include "grid.h"
@@ -19,23 +17,24 @@ __thread TileBarrier barriers[kMaxThreadsPerBlock / warpSize];
 __thread const void* offered[kMaxThreadsPerBlock];
 
 }  // namespace
+}  // namespace cuforge
 
-void sync_wide_tile(unsigned first, unsigned count, Site site) {
+using namespace cuforge;
+
+void cuforge_sync_tile(unsigned first, unsigned count, const Site& site) {
   volatile TileBarrier& barrier = barriers[(kMaxThreadsPerBlock + first) / count];
   const unsigned round = barrier.round, arrived = barrier.arrived + 1;
   barrier.arrived = arrived % count;
   made_progress();
   if (arrived == count && observer) observer->warps_met(first / warpSize, count / warpSize);
   if (arrived == count) barrier.round = round + 1;
-  while (barrier.round == round) spin(site);
+  while (barrier.round == round) cuforge_spin(site);
 }
 
-void shuffle_in_wide_tile(unsigned first, unsigned count, const void* own, void* result,
-                          unsigned size, unsigned source, Site site) {
+void cuforge_shuffle_in_tile(unsigned first, unsigned count, const void* own, void* result,
+                             unsigned size, unsigned source, const Site& site) {
   offered[thread_rank()] = own;
-  sync_wide_tile(first, count, site);
+  cuforge_sync_tile(first, count, site);
   std::memcpy(result, offered[source], size);
-  sync_wide_tile(first, count, site);
+  cuforge_sync_tile(first, count, site);
 }
-
-}  // namespace cuforge

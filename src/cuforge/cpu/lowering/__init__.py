@@ -1,0 +1,66 @@
+"""Lowers the device side of a .cu file, as LLVM IR for a GPU, to IR for this CPU.
+
+    clang ─► prepare ─► clang's optimiser ─► finish ─► clang's code generator
+
+ir, types, flow and lines read the text; program holds what the passes share; each other module is
+one pass. docs/cpu-device.md has the design.
+"""
+
+from cuforge.cpu.lowering import (
+    addresses,
+    arithmetic,
+    calls,
+    lockstep,
+    retarget,
+    stack,
+    tables,
+    verdict,
+)
+from cuforge.cpu.lowering.ir import parse
+from cuforge.cpu.lowering.program import Options, Program, call_graph, callers_of
+from cuforge.findings import Finding
+
+__all__ = ["Options", "Program", "finish", "prepare"]
+
+
+def prepare(text: str, options: Options) -> tuple[Program, list[Finding]]:
+    """Judges what clang made of the source, and gives it a GPU's meaning on a CPU."""
+    program = retarget.read(text, options)
+    findings = [*verdict.host_calls(program), *verdict.limits(program)]
+    arithmetic.define_results(program.module)
+    retarget.adapt(program)
+    lockstep.mark_unsynchronised(program)
+    return program, [*findings, *verdict.undefined_functions(program)]
+
+
+def finish(program: Program, optimised: str) -> str:
+    """Takes the prepared module back from the optimiser, and makes its kernels run on the runtime."""
+    module = program.module = parse(optimised, "n")
+    module.variables.pop(retarget.KEEP_ALIVE, None)
+    is_plain = program.options.variant is None  # the others watch every access themselves
+    if is_plain:
+        addresses.move_initial_values(module)
+    tables.list_bound_variables(program)
+    for function in module.defined():
+        addresses.expand_constants(function)
+        arithmetic.settle_nans(module, function)
+        if is_plain:
+            addresses.move_pointers(module, function)
+            addresses.trap_misalignment(program, function)
+    if is_plain:
+        stack.count_recursion(program)
+    on_fibers = module.defined()
+    if program.options.optimize:
+        from cuforge.cpu.lowering.splitting import split_kernels
+
+        split_kernels(program)
+    volatile = [each.name for each in on_fibers if lockstep.volatile_accesses(each)]
+    meeting = callers_of(call_graph(module), [*volatile, calls.CONVERGE, calls.PRINT])
+    for function in on_fibers:
+        if function.name in module.functions:
+            lockstep.add_meetings(module, function, meeting)
+    for function in module.defined():
+        tables.bind_variables(program, function)
+    tables.place_calls(program)
+    tables.write_tables(program)
+    return str(module)

@@ -1,0 +1,2 @@
+def split_kernels(program):
+    pass
