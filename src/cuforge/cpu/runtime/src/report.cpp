@@ -116,7 +116,7 @@ void unsupported(const char* feature, Site site) {
 
 void may_differ(const char* message, const char* fix, Site site) {
   // A hot loop must not take the lock each time. The message counts, as a site may be empty.
-  static __thread Site last;
+  static __thread Site last{};
   static __thread const char* last_message;
   if (last_message == message && last.file == site.file && last.line == site.line) return;
   last = site;
