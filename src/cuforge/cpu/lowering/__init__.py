@@ -15,6 +15,7 @@ from cuforge.cpu.lowering import (
     stack,
     tables,
     verdict,
+    watching,
 )
 from cuforge.cpu.lowering.ir import parse
 from cuforge.cpu.lowering.program import Options, Program, call_graph, callers_of
@@ -60,6 +61,8 @@ def finish(program: Program, optimised: str) -> str:
         if function.name in module.functions:
             lockstep.add_meetings(module, function, meeting)
     for function in module.defined():
+        if not is_plain:
+            watching.watch_accesses(program, function)
         tables.bind_variables(program, function)
     tables.place_calls(program)
     tables.write_tables(program)
