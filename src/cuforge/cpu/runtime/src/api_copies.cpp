@@ -36,7 +36,7 @@ void check(const Place& place, cudaExtent box, bool must_be_device, const char* 
   if (!place.start) refuse("is null");
   const char* const start = on_device() ? visible_address(place.start) : place.start;
   const Allocation* found = find_allocation(start);
-  if (found && !found->is_shadow()) {
+  if (found) {
     const size_t room = found->bytes_from(start);
     const size_t span =
         (box.depth - 1) * place.slice_pitch + (box.height - 1) * place.pitch + box.width;
@@ -215,25 +215,22 @@ cudaMemcpyKind outward(cudaMemcpyKind kind) {
   return kind;
 }
 
-// Null for a variable that the translator could not list.
-Allocation* find_symbol(const void* symbol) {
+const Allocation& find_symbol(const void* symbol) {
   const auto variable = variable_on_host(symbol);
-  if (variable && variable->name && variable->shadow == symbol)
-    return find_allocation(listed_address(visible_address(variable->real)));
-  require(symbol && !find_allocation(symbol) && has_unlisted_symbols,
+  require(variable && variable->name && variable->shadow == symbol,
           "the symbol is not a __device__ or __constant__ variable: pass the variable itself, not "
           "its address or its name in quotes",
           cudaErrorInvalidSymbol);
-  return nullptr;
+  return *find_allocation(listed_address(visible_address(variable->real)));
 }
 
 Place in_symbol(const void* symbol, size_t offset, size_t size) {
-  const Allocation* found = find_symbol(symbol);
-  if (found && (offset > found->size || size > found->size - offset)) {
-    fail(cudaErrorInvalidValue, "the variable has " + std::to_string(found->size) +
+  const Allocation& found = find_symbol(symbol);
+  if (offset > found.size || size > found.size - offset) {
+    fail(cudaErrorInvalidValue, "the variable has " + std::to_string(found.size) +
                                     " bytes, and the call needs " + std::to_string(offset + size));
   }
-  return (found ? found->base : static_cast<const char*>(symbol)) + offset;
+  return found.base + offset;
 }
 
 Work copy_to_symbol(const void* symbol, const void* from, size_t size, size_t offset,
@@ -458,18 +455,11 @@ cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y,
 
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
   return call(__func__, [&] {
-    Allocation* found = find_symbol(symbol);
-    (found ? found->address_taken : trusts_host_pointers) = true;
     cuforge::catch_faults();
-    given(pointer) = found ? cuforge::argument_for_kernel(found->base) : const_cast<void*>(symbol);
+    given(pointer) = cuforge::argument_for_kernel(find_symbol(symbol).base);
   });
 }
 
 cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
-  return call(__func__, [&] {
-    const Allocation* found = find_symbol(symbol);
-    require(found, "the CPU device does not know the size of a variable template",
-            cudaErrorNotSupported);
-    given(size) = found->size;
-  });
+  return call(__func__, [&] { given(size) = find_symbol(symbol).size; });
 }

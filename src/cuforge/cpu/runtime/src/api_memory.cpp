@@ -216,7 +216,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
   return call(__func__, [&] {
     void* const address = listed_address(pointer);
     const Allocation* found = find_allocation(address);
-    if (!found || found->is_shadow()) {
+    if (!found) {
       given(attributes) = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, address};
     } else if (found->is_managed()) {
       given(attributes) = {cudaMemoryTypeManaged, 0, address, address};
