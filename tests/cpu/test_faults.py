@@ -45,6 +45,12 @@ __global__ void unsized(int* to) {
 }
 __device__ __noinline__ int deep(int n) { return n ? deep(n - 1) % n + 1 : 0; }  // recursion
 __global__ void recurse(int depth, int* to) { *to = deep(depth); }
+__global__ void flood(int count) {
+  for (int index = 0; index < count; ++index) table[index] = -1;  // variable
+}
+__global__ void copy(int* to, const int* from, int size) {
+  memcpy(to, from, size);  // memcpy
+}
 __global__ void release(int* memory) {
   free(memory);  // free
   *memory = 0;
@@ -80,6 +86,8 @@ int main(int, char** arguments) {
   if (chosen == "misaligned") wide<<<1, 1>>>((float*)device, (float4*)out);
   if (chosen == "shared") unsized<<<1, 1024>>>(out);
   if (chosen == "recursion") recurse<<<1, 1>>>(1 << 24, out);
+  if (chosen == "variable") flood<<<1, 1>>>(1 << 20);
+  if (chosen == "memcpy") copy<<<1, 1>>>(out, host, 16);
   if (chosen == "free") release<<<1, 1>>>(device);
   const int first = cudaDeviceSynchronize();
   printf("%d %d\\n", first, cudaMalloc(&out, 4));
@@ -103,6 +111,8 @@ KERNEL_CASES = {
     "misaligned": "not a multiple of the size of its type",
     "shared": "shared memory",
     "recursion": "overflows its stack",
+    "variable": "writes past the end of the variable `table`",
+    "memcpy": "reads host memory",
     "free": "frees a pointer that is not from malloc in a kernel",
 }
 
@@ -191,6 +201,7 @@ int main() {
   *managed = *pinned = 20;
   for (int* memory : {device, managed, pinned, variable, local, &counter}) add<<<1, 1>>>(memory, 0);
   add<<<1, 1>>>(device, 1000);  // a GPU does not notice so small an overrun
+  for (int index = 4; index < 2000; ++index) add<<<1, 1>>>(variable, index);
   keep<<<1, 1>>>(local, pointers);
   EXPECT(cudaDeviceSynchronize() == cudaSuccess);
   EXPECT(fetch(device) == 1 && *managed == 21 && *pinned == 21 && fetch(variable) == 2);

@@ -55,7 +55,7 @@ def read_driver_log(lines: Iterable[str], locate: Locate = lambda _: None) -> li
                 callers = _callers(fields)
                 if callers and (found := locate(callers)):
                     finding = replace(finding, file=found.file, line=found.line)
-                if callers and finding.kernel:
+                if finding.kernel and any(m.fatal and m.id == finding.id for m in _meanings()):
                     faults[finding.id] = finding
                 else:
                     reported[finding] = None

@@ -248,7 +248,8 @@ def _set_attributes(function: Function, options: Options, waits: bool) -> None:
         # Ours have no lines, so that all they do is put down to the line that calls them.
         if not is_kernel and (not function.subprogram or (waits and options.optimize)):
             attributes = attributes - {"noinline", "optnone"} | {"alwaysinline"}
-        attributes |= {"uwtable", "null_pointer_is_valid"}
+        # A tail call would drop the caller's line from the finding of a fault.
+        attributes |= {"uwtable", "null_pointer_is_valid", '"disable-tail-calls"="true"'}
         if not options.optimize:
             attributes.add('"frame-pointer"="all"')
         if options.os != "windows":  # where large frames are always probed

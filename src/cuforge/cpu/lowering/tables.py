@@ -19,6 +19,9 @@ from cuforge.cpu.lowering.program import (
     references,
 )
 from cuforge.cpu.lowering.retarget import rename
+from cuforge.cpu.lowering.types import typed
+
+_PADDING = 48 << 10  # kVariablePadding in runtime/src/variables.h
 
 
 def list_bound_variables(program: Program) -> None:
@@ -123,9 +126,18 @@ def _list(program: Program, names: list[str]) -> str:
     return program.constant(f"[{len(names) + 1} x ptr] [{listed}]")
 
 
+def _pad(variable: Variable) -> None:
+    """Keeps an overrun away from the host's variables, which lie next to this one."""
+    kind, padding = typed(variable.content)[0], f"[{_PADDING} x i8]"
+    values = f"{variable.content}, {padding} zeroinitializer"
+    variable.content = f"{{ {kind}, {padding} }} {{ {values} }}"
+
+
 def _variable_entry(program: Program, name: str) -> str:
     module, variable = program.module, program.variables[name]
     address, locate = name, "null"
+    if variable.space == Space.DEVICE:
+        _pad(module.variables[name])
     if variable.space.is_bound:
         slot = module.variables[slot_of(name)] = Variable(
             slot_of(name), "internal", "global", "ptr null"

@@ -181,6 +181,8 @@ void cuforge::register_variable(void* host_shadow, void* real, std::size_t size,
     Allocation& entry = space == Space::managed
                             ? adopt({storage, size, Memory::managed_symbol, 0, name})
                             : adopt({visible_address(storage), size, Memory::symbol, 0, name});
+    if (space == Space::device && device_offset)
+      protect_page_before(storage + size + kVariablePadding);
     entry.is_constant = space == Space::constant;
     entry.address_taken |= real != host_shadow;
   });

@@ -27,7 +27,7 @@ bool is_within(std::uintptr_t address, std::uintptr_t center, std::uintptr_t rea
 }
 
 std::string verb_of(const BadAccess& access) {
-  const char* const verbs[] = {"uses", "reads", "writes", "jumps to"};
+  const char* const verbs[] = {"uses", "reads", "writes", "jumps to", "returns to"};
   return verbs[static_cast<int>(access.kind)];
 }
 
@@ -135,6 +135,10 @@ Cause stack_overflow() {
 }
 
 Cause cause_in_kernel(const BadAccess& access) {
+  if (access.kind == BadAccess::Kind::return_to) {
+    return {kIllegalAddress, "has overwritten its stack, as an overrun of a local array does",
+            kCheckTheIndex};
+  }
   if (!access.address) {
     return {kIllegalAddress,
             "uses an address that is not the device's: a pointer to host memory, or a wild one",
@@ -148,6 +152,12 @@ Cause cause_in_kernel(const BadAccess& access) {
   if (is_within(real, access.stack_pointer, 16 * kHugePage))
     return {kIllegalAddress, verb_of(access) + " outside a local array", kCheckTheIndex};
   if (is_among_areas(real)) return among_areas(access, real);
+  const auto variable = variable_on_device(pointer_to(real), kVariablePadding);
+  if (variable && variable->name) {
+    return {kIllegalAddress,
+            verb_of(access) + " past the end of the variable " + quoted_name(*variable),
+            kCheckTheIndex};
+  }
   if (device_offset && is_readable(pointer_to(visible))) return in_host_memory(access, visible);
   if (is_within(visible, 0, kIndexRange) || is_within(real, 0, kIndexRange)) {
     return {kIllegalAddress,

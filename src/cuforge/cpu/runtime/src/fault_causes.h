@@ -10,7 +10,7 @@
 namespace cuforge {
 
 struct BadAccess {
-  enum class Kind { unknown, read, write, jump } kind = Kind::unknown;
+  enum class Kind { unknown, read, write, jump, return_to } kind = Kind::unknown;
   std::optional<std::uintptr_t> address;
   // x86-64 names no address that is beyond 47 bits, or misaligned for a vector instruction.
   bool is_refused = false;

@@ -62,7 +62,11 @@ void find_callers(Fault& fault) {
   if (fault.access.address == fault.code) {
     // A call has arrived nowhere. On x86-64, its return address tops the stack.
     const auto top = reinterpret_cast<const void* const*>(fault.access.stack_pointer);
-    if (is_readable(top)) *first = *top;
+    if (code && is_readable(top - 1) && top[-1] == code) {  // a return has just taken it off
+      fault.access.kind = BadAccess::Kind::return_to;
+    } else if (is_readable(top)) {
+      *first = *top;
+    }
     return;
   }
   if (fault.kind != Fault::Kind::stack) capture_stack(first);
@@ -74,6 +78,9 @@ void find_callers(Fault& fault) {
 [[maybe_unused]] void find_address(Fault& fault, const std::uintptr_t* registers) {
   const auto operand = operand_of(reinterpret_cast<const unsigned char*>(fault.code), registers);
   fault.access = {BadAccess::Kind::unknown, {}, true, fault.access.stack_pointer};
+  constexpr unsigned char kReturn = 0xc3;
+  if (*reinterpret_cast<const unsigned char*>(fault.code) == kReturn)
+    fault.access.kind = BadAccess::Kind::return_to;
   if (operand) fault.access.address = operand->address;
   if (operand && operand->is_jump) fault.access.kind = BadAccess::Kind::jump;
 }

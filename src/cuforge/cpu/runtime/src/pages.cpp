@@ -42,6 +42,12 @@ void unmap_pages_twice(void* place, void* other_place, std::size_t) {
   UnmapViewOfFile(other_place);
 }
 
+void protect_page_before(char* end) {
+  DWORD before;
+  VirtualProtect(end - reinterpret_cast<std::size_t>(end) % kPage - kPage, kPage, PAGE_READONLY,
+                 &before);
+}
+
 bool is_readable(const void* address) {
   MEMORY_BASIC_INFORMATION page;
   return VirtualQuery(address, &page, sizeof page) && page.State == MEM_COMMIT &&
@@ -112,6 +118,12 @@ void unmap_pages(void* place, std::size_t size) { munmap(place, size); }
 void unmap_pages_twice(void* place, void* other_place, std::size_t size) {
   munmap(place, size);
   munmap(other_place, size);
+}
+
+void protect_page_before(char* end) {
+  const std::size_t page = sysconf(_SC_PAGESIZE);
+  if (page <= 4 * kPage)  // a larger one might reach beyond the caller's padding
+    mprotect(end - reinterpret_cast<std::size_t>(end) % page - page, page, PROT_READ);
 }
 
 // The system refuses to copy from such an address, where the program's own read would fault.

@@ -19,6 +19,9 @@ bool map_pages_twice(void* place, void* other_place, std::size_t size);
 void unmap_pages(void* place, std::size_t size);
 void unmap_pages_twice(void* place, void* other_place, std::size_t size);
 
+// Makes the last whole page before `end` read-only.
+void protect_page_before(char* end);
+
 bool is_readable(const void* address);
 // Whether the address is in the loaded file of the program or of a library.
 bool is_in_image(const void* address);

@@ -39,11 +39,14 @@ std::optional<Variable> variable_on_host(const void* address) {
   return before;
 }
 
-std::optional<Variable> variable_on_device(const void* address) {
+std::optional<Variable> variable_on_device(const void* address, std::size_t reach) {
   const std::lock_guard<std::mutex> lock(variables().mutex);
-  for (const auto& [shadow, variable] : variables().by_shadow)
-    if (as_number(address) - as_number(variable.real) < variable.size) return variable;
-  return {};
+  std::optional<Variable> nearest;
+  for (const auto& [shadow, variable] : variables().by_shadow) {
+    const bool reaches = as_number(address) - as_number(variable.real) < variable.size + reach;
+    if (reaches && (!nearest || variable.real > nearest->real)) nearest = variable;
+  }
+  return nearest;
 }
 
 }  // namespace cuforge
