@@ -40,6 +40,7 @@ class Builder(ABC):
     summary: str  # names the tools
     folder_suffix = ""
     is_gcc: bool
+    reads_spaced_launches = True  # Visual Studio's `<< <` and `>> >`
     runtime_dirs: tuple[str, ...] = ()  # hold the libraries that a program loads
     cuda_release: str | None = None  # X.Y of the toolkit
     static_runtime: Path | None = None  # what its static libraries need, and no toolkit has

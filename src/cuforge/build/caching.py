@@ -18,29 +18,26 @@ from cuforge.findings import Finding, note
 from cuforge.toolchain.caches import Cache
 
 VARIABLES = ("CUFORGE_CACHE", "CMAKE_CUDA_COMPILER_LAUNCHER")
-_PREPROCESSED = "c++-cpp-output"
 # In its direct mode, a cache goes by the headers of last time, and misses one that has appeared.
 _PREPROCESS_ALWAYS = {"CCACHE_NODIRECT": "1", "SCCACHE_DIRECT": "false"}
 
 
-def through_cache(prepared: Prepared, staged: Staged, cache: Cache, *, is_gcc: bool) -> Prepared:
+def through_cache(prepared: Prepared, staged: Staged, cache: Cache) -> Prepared:
     """Puts the cache before each compile of the plan that it can serve."""
     plan = prepared.plan
     sources = defaultdict(list)  # by the path that the compiler reads
     for name, target in staged.targets.items():
         for unit, source in zip(staged.units[name], target.sources, strict=True):
             sources[unit.path].append(source)
-    first_inputs = {step.output: step.inputs[0] for step in plan.steps if step.inputs}
     steps, findings = [], []
     for step in plan.steps:
-        read = step.inputs[0] if step.kind == "compile" and step.inputs else ""
-        path = first_inputs.get(read, read)  # the CPU device compiles a translation
+        path = step.inputs[0] if step.kind == "compile" and step.inputs else ""
         if path in sources and not {"-c", "/c"}.isdisjoint(step.command):
-            is_nvcc = sources[path][-1].source.language == "cuda" and path == read
+            is_nvcc = sources[path][-1].source.language == "cuda"
             if refusal := cache.refusal_of_nvcc() if is_nvcc else _refusal_of_zig(step, cache):
                 findings.append(refusal)
             else:
-                command = _cacheable(step, sources[path], cache, is_nvcc=is_nvcc, is_gcc=is_gcc)
+                command = _cacheable(step, sources[path], cache, is_nvcc=is_nvcc)
                 step = replace(step, command=(cache.program, *command))
         steps.append(step)
     plan = replace(plan, steps=tuple(steps), findings=(*plan.findings, *dict.fromkeys(findings)))
@@ -79,7 +76,7 @@ def _refusal_of_zig(step: Step, cache: Cache) -> Finding | None:
 
 
 def _cacheable(
-    step: Step, sources: list[StagedSource], cache: Cache, *, is_nvcc: bool, is_gcc: bool
+    step: Step, sources: list[StagedSource], cache: Cache, *, is_nvcc: bool
 ) -> list[str]:
     command = list(step.command)
 
@@ -92,9 +89,6 @@ def _cacheable(
         if DEPFILE_FLAG in command:  # ccache would refuse to cache the compile
             del command[(at := command.index(DEPFILE_FLAG)) : at + 2]
         return [*command, f"-Xnvlink={digest()}"] if is_nvcc else command
-    if _PREPROCESSED in command:  # a language that sccache does not know
-        command[command.index(_PREPROCESSED)] = "c++"
-        command += ["-fpreprocessed"] if is_gcc else []
     has_lines = any(flag.startswith("-g") and not flag.startswith("-gencode") for flag in command)
     if has_lines and "--use-local-env" not in command:  # which nvcc gets with MSVC
         seed = f"-frandom-seed={digest()}"

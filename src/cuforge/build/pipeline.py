@@ -81,7 +81,12 @@ def build_targets(
         work.mkdir(parents=True, exist_ok=True)
         database = builder.write_database(project, build_folder(project.origin), work)
         scanner = IncludeScanner(project.encoding)
-        stager = Stager(scanner, windows=builder.windows, is_gcc=builder.is_gcc)
+        stager = Stager(
+            scanner,
+            windows=builder.windows,
+            is_gcc=builder.is_gcc,
+            joins_launches=not builder.reads_spaced_launches,
+        )
         writer = UnitWriter(work, windows=builder.windows, is_gcc=builder.is_gcc)
         for source in (source for target in targets for source in target.sources):
             scanner.read(source.path)  # raises for one that is missing, which staging passes over
@@ -93,7 +98,7 @@ def build_targets(
         staged = Staged(project, workspace, by_name, scanner.files, units, libraries, context)
         prepared = builder.prepare(staged)
         if cache:
-            prepared = through_cache(prepared, staged, cache, is_gcc=builder.is_gcc)
+            prepared = through_cache(prepared, staged, cache)
         plan = prepared.plan
         for finding in (*_encoding_findings(scanner), *stager.findings(), *plan.findings):
             reporter.finding(finding)

@@ -11,7 +11,7 @@ from cuforge.project.model import Settings, Source
 StepKind = Literal["configure", "lower", "compile", "archive", "link", "copy"]
 _VERBS: dict[StepKind, str] = {
     "configure": "Configuring",
-    "lower": "Lowering",
+    "lower": "Compiling",  # both sides of a .cu file, for the CPU device
     "compile": "Compiling",
     "archive": "Archiving",
     "link": "Linking",

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from cuforge.cxx.constructs import CCCL_HEADER
 from cuforge.cxx.includes import IncludeScanner, Node, reachable
 from cuforge.findings import Finding
-from cuforge.porting.rewrites import Rewrite
+from cuforge.porting.rewrites import Rewrite, joined_launches, ordered
 from cuforge.project.model import Project, Settings, Source, Target
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class Stager:
     """Stages targets for one system.
 
     With `flags_root`, headers are also sought in the folders that flags such as -isystem name,
-    whose relative paths start there.
+    whose relative paths start there. `joins_launches` is for a compiler that cannot read `<< <`.
     """
 
     def __init__(
@@ -90,7 +90,9 @@ class Stager:
         windows: bool,
         is_gcc: bool = True,
         flags_root: Path | None = None,
+        joins_launches: bool = False,
     ) -> None:
+        self._joins_launches = joins_launches
         self.scanner = scanner
         self._windows = windows
         self._is_gcc = is_gcc
@@ -135,6 +137,9 @@ class Stager:
     def _group(self, roots: Iterable[Path], folders: tuple[Path, ...], has_shims: bool) -> Group:
         graph = self.scanner.graph(roots, folders, as_msvc=has_shims)
         rewrites = self._adapter.rewrites(graph) if has_shims else {}
+        for path, node in graph.items() if self._joins_launches else ():
+            if joined := joined_launches(node.file):
+                rewrites[path] = ordered([*rewrites.get(path, ()), *joined])
         changes = {
             path: rewrites.get(path, [])
             for path, node in graph.items()

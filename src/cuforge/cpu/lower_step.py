@@ -1,14 +1,19 @@
-"""The build step that compiles the device side of a .cu file for the CPU.
+"""The build step that compiles both sides of a .cu file for the CPU, at the same time.
 
-    python -I -S lower_step.py OUTPUT [NAME=VALUE...] -- CLANG'S FRONT END... -- ITS BACK END...
+    python -I -S lower_step.py HOST_OBJECT DEVICE_OBJECT [NAME=VALUE...]
+        -- CLANG... -- FLAGS OF THE HOST SIDE... -- OF THE DEVICE SIDE... -- CLANG'S BACK END...
 
-The names are those of `lowering.Options`. It also writes OUTPUT.json, its findings. It runs once
-for each source, so it imports little.
+The names are those of `lowering.Options`. Beside the host's object it writes the files that were
+read (.d) and its findings (.json). It runs once for each source, so it imports little.
 """
 
 import os
 import subprocess
 import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cuforge.findings import Finding
 
 # The optimiser leaves loops as the source has them, so that kernels can be split along them.
 _OPTIMISER = ("-fno-vectorize", "-fno-slp-vectorize", "-S", "-emit-llvm")
@@ -23,36 +28,63 @@ _OPTIMISER_SETTINGS = (
 )
 
 
-def main(output: str, *words: str) -> int:
-    first = words.index("--")
-    last = len(words) - 1 - words[::-1].index("--")
-    front, back = words[first + 1 : last], [*words[last + 1 :], "-x", "ir", "-w"]
-    with open(f"{output}.json", "w", encoding="ascii") as file:
-        file.write("[]")
-    reading = subprocess.Popen([*front, "-o", "-"], stdout=subprocess.PIPE)
-    # Imported while clang works.
-    import json
+def main(output: str, device_output: str, *words: str) -> int:
+    marks = [index for index, word in enumerate(words) if word == "--"]
+    ends = [-1, marks[0], *marks[-3:], len(words)]  # the user's flags may hold more marks
+    options, clang, host, device, back = (
+        [*words[ends[part] + 1 : ends[part + 1]]] for part in range(5)
+    )
+    host += ["-MD", "-MF", f"{output}.d", "-o", output]
+    device += ["-MD", "-MF", f"{device_output}.d", "-MT", "device", "-o", "-"]
+    findings = "[]"
+    with open(f"{output}.log", "w+b") as host_log:
+        with subprocess.Popen([*clang, *host], stderr=host_log) as host_side:
+            reading = subprocess.Popen(
+                [*clang, *device], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+            )
+            # Imported while clang works.
+            import json
 
+            from cuforge.cpu import lowering  # noqa: F401
+
+            text, device_log = reading.communicate()
+            found = []
+            if not reading.returncode and not host_side.poll():
+                found = _lower(text.decode("latin-1"), options, back, device_output)
+        host_log.seek(0)
+        logs = [host_log.read(), device_log]
+    if any(logs):
+        from cuforge.cpu import diagnostics
+
+        sys.stdout.buffer.write(diagnostics.of_both_sides(logs, clang))
+    is_refused = bool(host_side.returncode or reading.returncode)
+    if not is_refused:
+        findings = json.dumps([each.to_json() for each in found])
+        with open(f"{output}.d", "ab") as both, open(f"{device_output}.d", "rb") as of_device:
+            both.write(of_device.read())
+    with open(f"{output}.json", "w", encoding="ascii") as file:
+        file.write(findings)
+    return int(is_refused or any(each.severity == "error" for each in found))
+
+
+def _lower(text: str, words: list[str], back: list[str], output: str) -> "list[Finding]":
+    """Makes the object of the device side from its IR, unless a finding is an error."""
     from cuforge.cpu import lowering
 
-    text = reading.communicate()[0].decode("latin-1")
-    if reading.returncode:
-        return 1
-    pairs = (word.partition("=") for word in words[:first])
+    back = [*back, "-x", "ir", "-w"]
+    pairs = (word.partition("=") for word in words)
     given = {name: {"True": True, "False": False}.get(value, value) for name, _, value in pairs}
     options = lowering.Options(**given)  # type: ignore[arg-type]
     program, findings = lowering.prepare(text.replace("\r\n", "\n"), options)
-    with open(f"{output}.json", "w", encoding="ascii") as file:
-        json.dump([each.to_json() for each in findings], file)
     if any(finding.severity == "error" for finding in findings):
-        return 1
+        return findings
     settings = [word for each in _OPTIMISER_SETTINGS for word in ("-mllvm", each)]
     optimised = _run(
         [*back, *_OPTIMISER, *settings, "-o", "-"], str(program.module), f"{output}.1.ll"
     )
     lowered = lowering.finish(program, optimised.replace("\r\n", "\n"))
     _run([*back, "-c", "-o", output], lowered, f"{output}.2.ll")
-    return 0
+    return findings
 
 
 def _run(command: list[str], text: str, path: str) -> str:

@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cuforge.cxx.source import SourceText
+
 _OPENING = re.compile(r"<(?<!<<)\s*+<\s*+<(?!<)")
 _OPERATOR = re.compile(r"\boperator\s*\Z")  # as in `friend ostream &operator<< <T>(...)`
 _MARK = re.compile(r"(>\s*+>\s*+>)\s*+\(|[;{}]")
+_SPACED = re.compile(r"(?:<<(?<!<<<)|>>)(?:\s|\\\n)++[<>]")
+_MAY_BE_SPACED = re.compile(r"<<[\s\\]*(?:/\*|//|\s<)|>>[\s\\]*(?:/\*|//|\s>)")
 
 
 class Chevrons(NamedTuple):
@@ -31,6 +35,24 @@ def find_chevrons(code: str) -> Iterator[Chevrons]:
                 yield Chevrons(opening.span(), mark.span(1), mark.end() - 1)
             if depth <= 0 and mark[0] != "}":
                 break
+
+
+def spaced_signs(source: SourceText) -> Iterator[tuple[int, int]]:
+    """Finds each `<< <` and `>> >`, also in a macro that holds only a part of a launch.
+
+    A `>> >` that ends template arguments is among them, and means the same without its space.
+    """
+    if not _MAY_BE_SPACED.search(source.text):  # which spares lexing most files
+        return
+    code = source.bare
+    spaced = [
+        found
+        for found in _SPACED.finditer(code)
+        if found[0][0] == found[0][-1]
+        and not _OPERATOR.search(code, max(found.start() - 80, 0), found.start())
+    ]
+    if "<<<" in code or any(found[0][0] == "<" for found in spaced):
+        yield from (found.span() for found in spaced)
 
 
 def has_launch(code: str) -> bool:

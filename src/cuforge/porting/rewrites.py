@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from cuforge.cxx.launches import find_chevrons
+from cuforge.cxx.launches import find_chevrons, spaced_signs
 from cuforge.cxx.source import SourceText
 from cuforge.cxx.tokens import closing
 
@@ -54,6 +54,15 @@ def safe_rewrites(text: str) -> list[Rewrite]:
 def code_rewrites(code: str) -> list[Rewrite]:
     """Finds the rewrites outside #include lines. `code` has its comments and strings blanked."""
     return [*_old_calls(code), *_launches(code), *_void_main(code), *_suffixes(code)]
+
+
+def joined_launches(source: SourceText) -> list[Rewrite]:
+    """Rewrites Visual Studio's `<< <` and `>> >` for clang, keeping lines and columns."""
+    rewrites = []
+    for start, end in spaced_signs(source):
+        text = source.text
+        rewrites.append(Rewrite(start, end, text[start] * 3 + text[start + 2 : end - 1], "", ""))
+    return rewrites
 
 
 def current_header(name: str) -> str:

@@ -36,6 +36,7 @@ from cuforge.toolchain.install.tool_downloads import CCCL, obtain
 
 class CpuBuilder(Builder):
     tools: CpuToolchain
+    reads_spaced_launches = False
 
     def __init__(
         self,

@@ -1,5 +1,7 @@
 """Makes the CPU device's command lines, for gcc, clang and zig."""
 
+import hashlib
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -21,8 +23,13 @@ _CUDA = (
     "--cuda-gpu-arch=sm_90",
     "-Wno-unknown-cuda-version",
 )
+_NVCC_DIALECT = (
+    # Like nvcc, this judges the calls in a function only on the side that compiles it.
+    *("-Xclang", "-fgpu-defer-diag"),
+)
 _DEVICE_SIDE = (
-    *("--cuda-device-only", "--cuda-feature=+ptx87", "-S", "-emit-llvm", "-w"),
+    *("--cuda-device-only", "--cuda-feature=+ptx87", "-S", "-emit-llvm"),
+    "-Wno-ignored-attributes",  # those that cuforge/markers.h adds for functions
     *("-Xclang", "-disable-llvm-passes", "-Xclang", "-mlong-double-128"),
     # nvcc makes nothing of these kinds of undefined behaviour.
     *("-fno-strict-return", "-fno-finite-loops", "-Xclang", "-no-enable-noundef-analysis"),
@@ -30,38 +37,61 @@ _DEVICE_SIDE = (
 )
 
 
-def host_side_command(
-    tools: CpuToolchain, unit: Unit, module: str, output: str, instrumentation: Sequence[str]
+def cuda_command(
+    tools: CpuToolchain,
+    unit: Unit,
+    output: str,
+    variant: str | None,
+    instrumentation: Sequence[str],
+    *,
+    relaxed_constexpr: bool,
 ) -> list[str]:
-    """Makes the command for a .cu file's host side. `module` names its device side's table."""
-    command = [*tools.clang, *_CUDA, "--cuda-host-only", f"-DCUFORGE_MODULE={module}"]
-    # clang registers kernels only where it has their code to embed, so it is given some file.
-    command += past_the_driver("-fcuda-include-gpubinary", str(layout.INCLUDE / "host_defines.h"))
-    command += [*_both_sides(tools, unit.settings), *instrumentation]
-    return [*command, "-MD", "-MF", f"{output}.d", "-c", unit.path, "-o", output]
-
-
-def device_side_command(
-    tools: CpuToolchain, unit: Unit, module: str, output: str, variant: str | None
-) -> list[str]:
+    """Makes the command that compiles both sides of a .cu file, as cpu/lower_step.py reads it."""
     settings = unit.settings
+    table = f"cuforge_module_{hashlib.sha256(os.fsencode(unit.path + output)).hexdigest()[:16]}"
     options = {
-        "symbol": module,
+        "symbol": table,
         "os": tools.os,
         "optimize": settings.optimize,
         "relocatable": bool(settings.separate_compilation),
-        "relaxed_constexpr": any("expt-relaxed-constexpr" in each for each in settings.nvcc_flags),
+        "relaxed_constexpr": relaxed_constexpr,
         **({"variant": variant} if variant else {}),
     }
-    command = [sys.executable, "-I", "-S", str(layout.LOWER_STEP), output]
+    command = [sys.executable, "-I", "-S", str(layout.LOWER_STEP), output, device_object(output)]
     command += [f"{name}={value}" for name, value in options.items()]
-    command += ["--", *tools.clang, *_CUDA, *_both_sides(tools, settings), *_DEVICE_SIDE]
+    command += ["--", *tools.clang, *_CUDA, *_both_sides(tools, settings), *_NVCC_DIALECT]
+    command += [unit.path, "--", *_host_side(unit, table), *instrumentation]
+    return [*command, "--", *_device_side(settings), "--", *_back_end(tools, settings)]
+
+
+def device_object(output: str) -> str:
+    """Names the object of a .cu file's device side, after that of its host side."""
+    return f"{output.removesuffix(gnu.OBJECT_SUFFIX)}.device{gnu.OBJECT_SUFFIX}"
+
+
+def _host_side(unit: Unit, table: str) -> list[str]:
+    flags = ["--cuda-host-only", "-c", f"-DCUFORGE_MODULE={table}"]
+    # clang registers kernels only where it has their code to embed, so it is given some file.
+    flags += past_the_driver("-fcuda-include-gpubinary", str(layout.INCLUDE / "host_defines.h"))
+    if unit.settings.separate_compilation:
+        # clang names the function that registers such a file after this digest.
+        wrapper = os.fsencode(f"{unit.path};__cuda_fatbin_wrapper")
+        digest = hashlib.md5(wrapper, usedforsecurity=False).digest()
+        name = f"__cudaRegisterLinkedBinary__nv_{int.from_bytes(digest[:8], 'little'):x}"
+        flags += [f'-DCUFORGE_REGISTER_LINKED="{name}"', "--no-offload-new-driver"]
+        flags += past_the_driver("-fgpu-rdc")
+    return flags
+
+
+def _device_side(settings: Settings) -> list[str]:
     # Even without optimisation, a GPU fuses a * b + c within an expression.
-    command += ["-O2", "-ffp-contract=fast"] if settings.optimize else ["-O0", "-ffp-contract=on"]
-    command += ["-g" if settings.debug else "-g1", "-fno-openmp", "-fno-sanitize=all"]
-    command += ["-fgpu-rdc"] if settings.separate_compilation else []
-    command += ["-MD", "-MF", f"{output}.d", "-MT", output, unit.path]
-    command += ["--", *tools.backend, *tools.processor_flags, "-O2" if settings.optimize else "-O0"]
+    flags = ["-O2", "-ffp-contract=fast"] if settings.optimize else ["-O0", "-ffp-contract=on"]
+    flags += ["-g" if settings.debug else "-g1", "-fno-openmp", "-fno-sanitize=all"]
+    return [*_DEVICE_SIDE, *flags, *(["-fgpu-rdc"] if settings.separate_compilation else [])]
+
+
+def _back_end(tools: CpuToolchain, settings: Settings) -> list[str]:
+    command = [*tools.backend, *tools.processor_flags, "-O2" if settings.optimize else "-O0"]
     command += ["-ffp-contract=off"]  # which fuses only what the front end allowed
     if tools.os != "windows":
         command.append("-fPIC" if "-fPIC" in settings.host_flags else "-fPIE")

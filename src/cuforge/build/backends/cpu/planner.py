@@ -1,7 +1,5 @@
 """Plans a build for the CPU device, without reading or writing a file."""
 
-import hashlib
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
@@ -54,27 +52,33 @@ class CpuPlanner(Planner):
             command += self.support.host_instrumentation
             self.read_source("compile", unit, command, output, depfile)
             return
-        module = (
-            f"cuforge_module_{hashlib.sha256(os.fsencode(unit.path + output)).hexdigest()[:16]}"
+        command = commands.cuda_command(
+            self.tools,
+            unit,
+            output,
+            self.support.variant,
+            self.support.instrumentation,
+            relaxed_constexpr=self._has_relaxed_constexpr(unit.settings),
         )
-        command = commands.host_side_command(
-            self.tools, unit, module, output, self.support.instrumentation
-        )
-        self.read_source("compile", unit, command, output, f"{output}.d")
-        device = f"{output.removesuffix(gnu.OBJECT_SUFFIX)}.device{gnu.OBJECT_SUFFIX}"
-        command = commands.device_side_command(
-            self.tools, unit, module, device, self.support.variant
-        )
-        self.read_source("lower", unit, command, device, f"{device}.d", (f"{device}.json",))
-        self._device_objects[output] = device
+        device = self._device_objects[output] = commands.device_object(output)
+        self.read_source("lower", unit, command, output, f"{output}.d", (device, f"{output}.json"))
+
+    def _has_relaxed_constexpr(self, settings: Settings) -> bool:
+        """Says whether kernels may call constexpr host functions.
+
+        A project's build for a GPU always allows that. A lone file gets the verdict of a bare nvcc,
+        which is how others will compile it.
+        """
+        is_lone = self.project.origin.suffix.lower() == ".cu"
+        return not is_lone or any("relaxed-constexpr" in each for each in settings.nvcc_flags)
 
     def _with_device_objects(self, files: Sequence[str]) -> list[str]:
         pairs = ((file, self._device_objects.get(file)) for file in files)
         return [file for pair in pairs for file in pair if file]
 
     def archive(self, target: Target, objects: list[str]) -> None:
-        objects = self._with_device_objects(objects)
-        command = [*self.tools.archiver, "rcs", str(self.artifact(target)), *objects]
+        members = self._with_device_objects(objects)
+        command = [*self.tools.archiver, "rcs", str(self.artifact(target)), *members]
         self.finish(target, "archive", command, objects, len(self.tools.archiver))
 
     def may_be_shared(self, target: Target) -> bool:
@@ -98,8 +102,7 @@ class CpuPlanner(Planner):
         command = commands.link_command(self.tools, link.settings, arguments, self.artifact(target))
         # The import library is no step's main output, so the DLL stands for it.
         read = [*map(str, self.runtime_files), *self.support.libraries]
-        inputs = [*self._with_device_objects(link.inputs), *read]
-        self.finish(target, "link", command, inputs, len(self.tools.cxx))
+        self.finish(target, "link", command, [*link.inputs, *read], len(self.tools.cxx))
 
     def _link_runtime_dll(self, exports: bytes) -> None:
         if self.runtime_files:

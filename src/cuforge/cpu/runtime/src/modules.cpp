@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 #include <mutex>
+#include <string_view>
 #include <unordered_map>
 
 #include "addresses.h"
@@ -27,7 +28,10 @@ Registry& registry() {
 
 template <class Entry>
 Entry* named(Entry* const* list, const char* symbol) {
-  while (*list && std::strcmp((*list)->symbol, symbol) != 0) ++list;
+  // Under separate compilation clang adds a digest to static names, which the lowering takes off.
+  std::string_view name = symbol;
+  name = name.substr(0, std::min(name.rfind("__intern__"), name.rfind("__static__")));
+  while (*list && (*list)->symbol != name && std::strcmp((*list)->symbol, symbol) != 0) ++list;
   return *list;
 }
 

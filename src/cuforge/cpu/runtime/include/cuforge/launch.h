@@ -52,6 +52,16 @@ __attribute__((used, nodebug)) static void** find_module(void*) {
   return &CUFORGE_MODULE;
 }
 
+#ifdef CUFORGE_REGISTER_LINKED
+// Under separate compilation, it calls this instead.
+__attribute__((used, nodebug)) static void register_linked(void (*register_all)(void**), void*,
+                                                           void*, void*)
+    asm(CUFORGE_REGISTER_LINKED);
+static void register_linked(void (*register_all)(void**), void*, void*, void*) {
+  register_all(find_module(nullptr));
+}
+#endif
+
 // That constructor runs after the file's own, which may already launch kernels. The variable makes
 // sure that there is one, and the first byte of the label keeps clang from renaming it.
 __attribute__((device, used)) static char has_device_code;
