@@ -9,6 +9,7 @@ HOOKS = _FOLDER / "runtime" / "hooks"  # headers that both of the next use
 VARIANTS = {"check": _FOLDER / "runtime" / "checks", "profile": _FOLDER / "runtime" / "counters"}
 LOWER_STEP = _FOLDER / "lower_step.py"
 ADAPTERS = _FOLDER / "adapters"  # headers that fit other tools and libraries to the runtime
+CCCL_ADAPTERS = ADAPTERS / "cuforge_cccl"  # those for Thrust and libcu++
 # Keeps gdb's `step` out of these headers, wherever they are installed, and out of the C++ library.
 GDB_STEPPING = (
     *(f"skip -gfile cpu/runtime/include/{'*/' * depth}*.h" for depth in range(3)),

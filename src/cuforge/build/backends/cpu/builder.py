@@ -16,7 +16,6 @@ from cuforge.build.backends.cpu.runtime_dll import module_definition
 from cuforge.build.backends.cpu.stand_ins import (
     is_of_cccl,
     library_includes,
-    thrust_doubts,
     write_stand_ins,
 )
 from cuforge.build.backends.cpu.tools import compiler_environment
@@ -84,7 +83,7 @@ class CpuBuilder(Builder):
         identity = [runtime.parent.name, [signature(path) for path in lowering]]
         own = [
             *lowering,
-            *map(str, (*layout.runtime_files(), *layout.ADAPTERS.iterdir(), runtime)),
+            *map(str, (*layout.runtime_files(), *layout.CCCL_ADAPTERS.iterdir(), runtime)),
         ]
         return Prepared(plan, environment, identity, [tools.cxx[0], *own], tools.cxx)
 
@@ -93,7 +92,7 @@ class CpuBuilder(Builder):
         if outcome.succeeded:
             # Those of earlier builds too: a doubt about a result holds for every run.
             lowered = (finding for step in plan.steps for finding in _lowering_findings(work, step))
-            return [*self._notes, *lowered, *thrust_doubts(staged.files)]
+            return [*self._notes, *lowered]
         from cuforge.build.backends.cpu.refusals import Refusals, judge
 
         includes, encoding = library_includes(staged.files), staged.project.encoding

@@ -1,6 +1,7 @@
-"""Headers that take the place of a library's own: they wrap Thrust, or refuse what cannot run."""
+"""Headers that take the place of a library's own: they adapt Thrust, or refuse what cannot run."""
 
 import re
+import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,15 +10,10 @@ from cuforge.build.backends.cpu.commands import STAND_INS
 from cuforge.cpu import layout
 from cuforge.cpu.features import feature_of_header
 from cuforge.cxx.source import SourceFile
-from cuforge.findings import Finding, warning
 from cuforge.system.files import write_if_changed
 
 REFUSAL = "cuforge refuses"
 _OF_CCCL = re.compile(r"(thrust|cuda|nv)/.+")
-_TAKES_A_FUNCTOR = re.compile(
-    r"\bthrust::(?:\w*transform\w*|for_each\w*|generate\w*|tabulate|\w+_if)\b"
-)
-_HOST_SIDE = re.compile(r"__host__[^;{}]{0,400}\{[^}]{0,2000}?(__CUDA_ARCH__)")
 _PLAIN_NAME = re.compile(r"(\w[\w.+-]*/)*\w[\w.+-]*", re.A)
 
 
@@ -44,35 +40,24 @@ def is_of_cccl(name: str) -> bool:
 def write_stand_ins(work: Path, includes: Mapping[str, LibraryInclude], cccl: str | None) -> None:
     """Writes the stand-in headers, which also hide those of a toolkit in /usr/include."""
     folder = work / STAND_INS
-    for name in includes:
-        text = _wrapper(name) if cccl and is_of_cccl(name) else f"#error {REFUSAL} <{name}>\n"
+    texts = dict(_cccl_replacements()) if cccl else {}
+    refused = (name for name in includes if not (cccl and is_of_cccl(name)))
+    texts |= {name: f"#error {REFUSAL} <{name}>\n" for name in refused}
+    for name, text in texts.items():
         write_if_changed(folder / name, text.encode())
-    # One left from an earlier build could stop Thrust's own #include.
+    # One left from an earlier build would hide the library's own.
     for path in folder.rglob("*"):
-        stale = path.is_file() and path.relative_to(folder).as_posix() not in includes
-        if stale and path.read_bytes().startswith(f"#error {REFUSAL}".encode()):
+        if path.is_file() and path.relative_to(folder).as_posix() not in texts:
             path.unlink()
 
 
-def thrust_doubts(files: Mapping[Path, SourceFile]) -> Iterator[Finding]:
-    """Warns of functors with a host and a device side, since Thrust calls them as host code."""
-    if not any(_TAKES_A_FUNCTOR.search(file.text) for file in files.values()):
-        return
-    for path, file in files.items():
-        code = file.uncommented if "__CUDA_ARCH__" in file.text else ""
-        if found := _HOST_SIDE.search(code):
-            message = "called from a Thrust algorithm, this function takes the host's branch"
-            fix = "Let both branches compute the same, or call it from a kernel of your own."
-            line = file.line_at(found.start(1))
-            yield warning("cpu-result-may-differ", message, fix, path, line)
-
-
-def _wrapper(name: str) -> str:
-    text = (layout.ADAPTERS / "wrapper.h.in").read_text(encoding="utf-8")
-    is_thrust = name.startswith("thrust/")
-    # cuforge_thrust.h has what programs want from the CUDA back end's headers.
-    header = "thrust/version.h" if name.startswith("thrust/system/cuda/") else name
-    return text.replace("@HEADER@", header).replace("@IS_THRUST@", str(int(is_thrust)))
+def _cccl_replacements() -> Iterator[tuple[str, str]]:
+    """Yields the name and text of each header that leads from Thrust or libcu++ to one of ours."""
+    table = tomllib.loads((layout.CCCL_ADAPTERS / "replaced.toml").read_text(encoding="utf-8"))
+    for ours, names in table.items():
+        for name in names:
+            text = f"#undef CUFORGE_REPLACED\n#define CUFORGE_REPLACED <{name}>\n"
+            yield name, f"{text}#include <{layout.CCCL_ADAPTERS.name}/{ours}>\n"
 
 
 def _in_file(file: SourceFile) -> Iterator[LibraryInclude]:
