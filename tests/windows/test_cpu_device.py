@@ -75,8 +75,8 @@ USER = """
 """
 WITH_A_DLL = {
     "cuforge.toml": 'format = 1\nname = "app"\n'
-    '[target."倒序"]\nkind = "shared-lib"\nsources = "library.cu"\n'
-    '[target.app]\nsources = "main.cu"\ndependencies = ["倒序"]\n',
+    '[target."reverse"]\nkind = "shared-lib"\nsources = "library.cu"\n'
+    '[target.app]\nsources = "main.cu"\ndependencies = ["reverse"]\n',
     "library.cu": LIBRARY,
     "main.cu": USER,
 }

@@ -84,6 +84,17 @@ CUFORGE_SINE_AND_COSINE(float, f)
 CUFORGE_LENGTHS(double, )
 CUFORGE_LENGTHS(float, f)
 
+// From 2.41 on glibc declares some of them, and zig has such headers for older versions too.
+#if defined(__CUDA__) && (__GLIBC_MINOR__ >= 41 || defined(__DECL_SIMD_sinpi))
+#define CUFORGE_OF_C23(name)                                                          \
+  extern "C" inline double name(double x) noexcept { return cuforge::math::name(x); } \
+  extern "C" inline float name##f(float x) noexcept { return float(cuforge::math::name(x)); }
+CUFORGE_OF_C23(rsqrt)
+CUFORGE_OF_C23(sinpi)
+CUFORGE_OF_C23(cospi)
+#undef CUFORGE_OF_C23
+#endif
+
 #undef CUFORGE_UNARY
 #undef CUFORGE_SINE_AND_COSINE
 #undef CUFORGE_LENGTH
