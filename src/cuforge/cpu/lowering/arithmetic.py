@@ -9,7 +9,6 @@ from cuforge.cpu.lowering.ir import Function, Instruction, Module, parse_blocks,
 from cuforge.cpu.lowering.program import HERE
 from cuforge.cpu.lowering.types import constant, result_type, typed
 
-DIVIDED = "@cuforge_divided"  # takes whether the divisor was zero
 _SUFFIXES = {"float": "f32", "double": "f64"}
 _TO_INTEGER = re.compile(r"@(?:llvm\.)?ll?(rint|round)(?:f|\.i\d+\.f\d+)?")
 # The headers define these, in a form that the compiler can vectorise.
@@ -99,18 +98,19 @@ def _shift(module: Module, op: str, kind: str) -> str:
 
 def _division(module: Module, op: str, kind: str) -> str:
     """Never traps: by zero, the quotient has all bits set and the remainder is the dividend."""
-    module.declare(DIVIDED, "void", "i1 zeroext, ptr", "memory(inaccessiblemem: readwrite)")
-    lowest = -(1 << (int(kind[1:]) - 1))
+    module.declare(calls.DIVIDED, "void", "i1 zeroext, ptr", "memory(inaccessiblemem: readwrite)")
+    is_quotient = op.endswith("div")
+    # The divisor that is used depends on nothing else, so that it stays as uniform as it was.
     body = [
         f"%is.zero = icmp eq {kind} %y, 0",
-        f"call void {DIVIDED}(i1 zeroext %is.zero, ptr {HERE})",
-        f"%is.lowest = icmp eq {kind} %x, {lowest}",
-        f"%negates = icmp eq {kind} %y, -1",
-        f"%overflows = and i1 %is.lowest, {'%negates' if op[0] == 's' else 'false'}",
-        "%traps = or i1 %is.zero, %overflows",
-        f"%divisor = select i1 %traps, {kind} 1, {kind} %y",
+        f"call void {calls.DIVIDED}(i1 zeroext %is.zero, ptr {HERE})",
+        f"%negates = icmp eq {kind} %y, {-1 if op[0] == 's' else 0}",
+        "%may.trap = or i1 %is.zero, %negates",
+        f"%divisor = select i1 %may.trap, {kind} 1, {kind} %y",
         f"%plain = {op} {kind} %x, %divisor",
-        f"%result = select i1 %is.zero, {kind} {'-1' if op.endswith('div') else '%x'}, {kind} %plain",
+        f"%sign = select i1 %negates, {kind} {-1 if op == 'sdiv' else 1}, {kind} 1",
+        f"%signed = mul {kind} %plain, %sign",
+        f"%result = select i1 %is.zero, {kind} {-1 if is_quotient else '%x'}, {kind} %signed",
         f"ret {kind} %result",
     ]
     return _helper(module, f"{op}.{kind}", kind, f"{kind} %x, {kind} %y", body)

@@ -6,6 +6,7 @@ import re
 BARRIERS = frozenset(("@cuforge_barrier", "@cuforge_vote"))
 WARP_WAITS = frozenset(("@cuforge_sync_warp", "@cuforge_shuffle", "@cuforge_ballot"))
 CONVERGE = "@cuforge_converge"
+DIVIDED = "@cuforge_divided"  # takes whether the divisor was zero
 PRINT, ASSERT = "@cuforge_print", "@cuforge_assert"
 # Only a thread with a fiber of its own can wait in these.
 FIBER_WAITS = frozenset(
@@ -26,6 +27,23 @@ _API = frozenset(
     DeviceGetAttribute DeviceGetLimit RuntimeGetVersion DeviceSynchronize MemcpyAsync MemsetAsync
     GetParameterBuffer""".split()
 )
+
+
+_VECTOR_FORMS = re.compile(
+    r"@llvm\.(?:[su](?:min|max)|abs|ctpop|ct[lt]z|bswap|bitreverse|fsh[lr]|[su](?:add|sub)\.sat|fabs|sqrt"
+    r"|fma|fmuladd|(?:min|max)imumnum|copysign|floor|ceil|trunc|rint|nearbyint|round)\.[if]\d+"
+)
+
+
+def has_vector_form(name: str) -> bool:
+    """Says whether it is a function of numbers that a vector instruction or a few can do."""
+    return bool(_VECTOR_FORMS.fullmatch(name))
+
+
+def is_pure(name: str) -> bool:
+    """Says whether its result, if it has one, depends on nothing but its arguments."""
+    takes_pointer = "frexp" in name or "modf" in name or "remquo" in name or "sincos" in name
+    return name.startswith("@llvm.") or (is_math(name) and not takes_pointer)
 
 
 def is_math(name: str) -> bool:

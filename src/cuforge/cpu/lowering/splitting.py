@@ -1,2 +1,250 @@
-def split_kernels(program):
-    pass
+"""Splits a kernel into regions, each of which runs as a vectorised loop over a block's threads.
+
+A region ends wherever threads must wait for each other: at a barrier, a shuffle, a lock-step
+access. Loops are split too where neighbouring threads touch neighbouring memory, so that the loop
+over threads is innermost. Each thread leaves a region for the head of another, and the earliest
+head that any thread waits at runs next. That brings threads together again as a GPU does.
+
+This module decides where to cut. regions.py writes the code, and runtime/src/split.h runs it.
+"""
+
+from cuforge.cpu.lowering import calls, lockstep
+from cuforge.cpu.lowering.flow import (
+    END,
+    Flow,
+    Loop,
+    give_loops_one_latch,
+    incoming,
+    phis,
+    reachable,
+    set_incoming,
+)
+from cuforge.cpu.lowering.indices import THREAD, Strides, operands_of, separate_counters
+from cuforge.cpu.lowering.ir import Function, Instruction, value_of
+from cuforge.cpu.lowering.program import INDIRECT, Kernel, Program, call_graph, callers_of
+from cuforge.cpu.lowering.blocks import write_block_function
+from cuforge.cpu.lowering.storage import Cuts
+from cuforge.cpu.lowering.types import accesses, layout, root_of, typed, whole_address
+from cuforge.cpu.lowering.uniformity import Uniformity
+
+_MOST_REGIONS = 255  # a thread's state is one byte
+_MOST_LOCAL_BYTES = 8192  # of one thread; a block holds those of all its threads at once
+_WIDEST_STRIDE = 64  # bytes between neighbours, beyond which each has a cache line of its own
+_IDLE = ("@llvm.lifetime.", "@llvm.assume", "@llvm.experimental.noalias", "@llvm.invariant.")
+
+
+def split_kernels(program: Program) -> None:
+    module = program.module
+    graph = call_graph(module)
+    readers = callers_of(
+        graph, (f.name for f in module.defined() if lockstep.fresh_reads(f, set()))
+    )
+    unknown = [name for name, each in module.functions.items() if not each.blocks]
+    waiting = [name for name in unknown if name in calls.WAITS or not calls.is_provided(name)]
+    waiting += (each.name for each in module.defined() if _needs_fibers(each, readers))
+    waiting += [INDIRECT] if program.options.relocatable else []
+    # A function that was not inlined can wait only on a fiber.
+    on_fibers = callers_of(graph, waiting) - (calls.WAITS - calls.FIBER_WAITS)
+    for kernel in program.kernels:
+        if on_fibers.isdisjoint(graph[kernel.thread_function]):
+            _split(program, kernel, readers)
+
+
+def _needs_fibers(function: Function, readers: set[str]) -> bool:
+    if lockstep.volatile_accesses(function):
+        return True
+    fresh = lockstep.fresh_reads(function, readers)
+    return bool(fresh) and lockstep.may_wait(function, Flow(function), fresh)
+
+
+def _split(program: Program, kernel: Kernel, readers: set[str]) -> None:
+    module = program.module
+    function = _working_copy(module.functions[kernel.thread_function])
+    flow = give_loops_one_latch(function)
+    if not flow.is_reducible or not _has_small_locals(program, function):
+        return
+    if lockstep.may_wait(function, flow, lockstep.fresh_reads(function, readers)):
+        return
+    waits = _cut_at_waits(function)
+    flow = Flow(function)
+    uniformity = Uniformity(program, function, flow)
+    if not _waits_are_orderly(function, flow, uniformity):
+        return
+    if separate_counters(function, flow, uniformity):
+        uniformity = Uniformity(program, function, flow)
+    _name_thread_indices(program, function)
+    strides = Strides(module, uniformity)
+    needed = [loop for loop in flow.loops if not loop.blocks.isdisjoint(waits)]
+    chosen = _loops_worth_splitting(function, flow, uniformity, strides, needed)
+    regions = _regions(function, flow, waits, [*needed, *chosen])
+    if len(regions) > _MOST_REGIONS:
+        return
+    cuts = Cuts(function, flow, uniformity, strides, regions)
+    write_block_function(program, kernel, cuts, _certain_barriers(function, flow))
+    if not chosen or waits:  # else it stays, for blocks too narrow to gain from the loops
+        del module.functions[kernel.thread_function]
+        kernel.thread_function = ""
+
+
+def _working_copy(original: Function) -> Function:
+    copy = Function(original.name, "void", original.parameters)
+    copy.attributes, copy.subprogram = original.attributes, original.subprogram
+    copy.new_name = original.new_name  # type: ignore[method-assign]
+    live = Flow(original).successors
+    for label, block in original.blocks.items():
+        kept = (e for e in block if e.op[0] != "#" and not e.callee.startswith(_IDLE))
+        if label in live:
+            copy.blocks[label] = [e.beside(e.result, e.op, e.text) for e in kept]
+    for phi in (each for each in copy.instructions() if each.op == "phi"):
+        set_incoming(phi, [pair for pair in incoming(phi) if pair[1] in live])
+    return copy
+
+
+def _has_small_locals(program: Program, function: Function) -> bool:
+    allocas = [each for each in function.instructions() if each.op == "alloca"]
+    if not all(
+        each in function.entry and typed(each.text)[1].startswith(", align") for each in allocas
+    ):
+        return False
+    sizes = (layout(program.module, typed(each.text)[0])[0] for each in allocas)
+    return sum(sizes) <= _MOST_LOCAL_BYTES
+
+
+def _cut_at_waits(function: Function) -> set[str]:
+    """Starts a block at each instruction before which threads meet, and returns those blocks."""
+    volatile, heads = lockstep.volatile_accesses(function), set()
+    for label, block in list(function.blocks.items()):
+        last, pieces, previous = label, {label: []}, ""  # type: tuple[str, dict[str, list[Instruction]], str]
+        for each in block:
+            is_lock_step = each in volatile and not previous == each.op == "load"
+            if (
+                is_lock_step
+                or each.callee in calls.WAITS
+                or each.callee in (calls.PRINT, calls.ASSERT)
+            ):
+                head = function.new_name("after")
+                pieces[last].append(each.beside("", "br", f"label {head}"))
+                pieces[head], last, previous = [], head, ""
+                heads.add(head)
+            previous = each.op if each in volatile else previous
+            pieces[last].append(each)
+        function.blocks |= pieces
+        for phi in (e for e in function.instructions() if e.op == "phi") if last != label else ():
+            phi.rename({label: last})
+    return heads
+
+
+def _first_callee(function: Function, label: str) -> str:
+    return function.blocks[label][0].callee
+
+
+def _waits_are_orderly(function: Function, flow: Flow, uniformity: Uniformity) -> bool:
+    """Says whether threads that wait for each other always do so at the same call.
+
+    A GPU also pairs the barriers on two sides of a branch. Only fibers can do that.
+    """
+    barriers = {label for label in flow.order if _first_callee(function, label) in calls.BARRIERS}
+    in_warps = {label for label in flow.order if _first_callee(function, label) in calls.WARP_WAITS}
+    if not barriers and not in_warps:
+        return True
+    meeting, before_barrier = flow.post_dominators(), reachable(flow.predecessors, barriers)
+    for label in uniformity.divergent_branches:
+        targets = flow.successors[label]
+        sides = [reachable(flow.successors, [each], meeting.get(label, END)) for each in targets]
+        if sum(not side.isdisjoint(in_warps) for side in sides) > 1:
+            return False
+        if any(side & barriers for side in sides) and len(before_barrier.intersection(targets)) > 1:
+            return False
+    return True
+
+
+def _certain_barriers(function: Function, flow: Flow) -> dict[str, Instruction]:
+    """Maps each block to a barrier, if its threads reach one before any wait of a warp, or their end."""
+    found: dict[str, Instruction] = {}
+    for label in reversed(flow.order):
+        callee, targets = _first_callee(function, label), flow.successors[label]
+        if callee in calls.BARRIERS:
+            found[label] = function.blocks[label][0]
+        elif callee not in calls.WAITS and targets and all(each in found for each in targets):
+            found[label] = found[targets[0]]
+    return found
+
+
+def _name_thread_indices(program: Program, function: Function) -> None:
+    """Makes each read of a part of threadIdx a copy of the loop's own index."""
+    definitions = function.definitions()
+    for each in function.instructions():
+        if each.op == "load" and each.text.startswith("i32, "):
+            base, offset, indices = whole_address(
+                program.module, definitions, accesses(each)[0].pointer
+            )
+            if base == "@threadIdx" and not indices:
+                each.op, each.text = "add", f"i32 {THREAD[offset // 4]}, 0"
+
+
+def _loops_worth_splitting(
+    function: Function, flow: Flow, uniformity: Uniformity, strides: Strides, needed: list[Loop]
+) -> list[Loop]:
+    """Chooses the loops that run better for all threads in step, in vectors, than thread by thread."""
+    alone = _blocks_of_one_thread(function, flow, uniformity)
+    chosen: list[Loop] = []
+    for loop in reversed(flow.loops):
+        if loop in needed or any(flow.dominates(label, loop.header) for label in alone):
+            continue
+        inner = (each for each in flow.loops if each is not loop and each.header in loop.blocks)
+        body = (each for label in loop.blocks for each in function.blocks[label])
+        if all(each in chosen for each in inner) and _suits_vectors(
+            list(body), uniformity, strides
+        ):
+            chosen.append(loop)
+    return chosen
+
+
+def _suits_vectors(body: list[Instruction], uniformity: Uniformity, strides: Strides) -> bool:
+    near = far = 0
+    for each in body:
+        if each.op in ("atomicrmw", "cmpxchg", "fence"):
+            return False
+        if each.op == "call" and not (
+            calls.has_vector_form(each.callee) or each.callee == calls.DIVIDED
+        ):
+            return False
+        for access in accesses(each):
+            stride = strides.of(access.pointer)
+            root = uniformity.definitions.get(root_of(uniformity.definitions, access.pointer))
+            if root and root.op == "alloca":
+                return False
+            is_near = stride is not None and abs(stride) <= _WIDEST_STRIDE
+            near, far = near + is_near, far + (not is_near)
+    return not far or 4 * far <= near
+
+
+def _blocks_of_one_thread(function: Function, flow: Flow, uniformity: Uniformity) -> list[str]:
+    """Finds the blocks that follow a test such as `threadIdx.x == 0`."""
+    found = []
+    for label in uniformity.divergent_branches:
+        jump = function.blocks[label][-1]
+        names = jump.locals()
+        test = uniformity.definitions.get(names[0])
+        if jump.op == "br" and test and test.op == "icmp" and test.text.startswith(("eq ", "ne ")):
+            target = names[1 if test.text.startswith("eq ") else 2]
+            if flow.predecessors[target] == [label]:
+                found.append(target)
+    return found
+
+
+def _regions(
+    function: Function, flow: Flow, waits: set[str], loops: list[Loop]
+) -> dict[str, list[str]]:
+    """Groups the blocks under heads, so that each region is entered only at its head."""
+    heads = {flow.order[0], *waits, *(loop.header for loop in loops)}
+    heads.update(target for loop in loops for _, target in flow.exits(loop))
+    regions: dict[str, list[str]] = {}
+    head_of: dict[str, str] = {}
+    for label in flow.order:
+        if label != flow.order[0] and function.blocks[label][0].op == "ret":  # needs no region
+            continue
+        sources = {head_of[each] for each in flow.predecessors[label] if each in head_of}
+        head_of[label] = label if label in heads or len(sources) > 1 else sources.pop()
+        regions.setdefault(head_of[label], []).append(label)
+    return regions
