@@ -22,7 +22,7 @@ def runtime_batches(variant: str | None = None) -> dict[str, list[Path]]:
     if variant:
         sources = sorted(VARIANTS[variant].glob("*.cpp"))
         # Apart, so that the linker leaves them out where the program has its own.
-        apart = {each.stem: [each] for each in sources if each.stem == "new_operators"}
+        apart = {each.stem: [each] for each in sources if each.stem == "delete_operators"}
         return {variant: [each for each in sources if each.stem not in apart], **apart}
     batches: dict[str, list[Path]] = {}
     for source in sorted(SOURCES.glob("*.cpp")):

@@ -12,7 +12,7 @@ from cuforge.check.cpu.log import CpuRecord
 from cuforge.check.cpu.races import race_findings
 from cuforge.check.failed_calls import judge_failed_call
 from cuforge.check.model import finding_at
-from cuforge.cxx.excerpts import line_of, text_of
+from cuforge.cxx.excerpts import line_of
 from cuforge.findings import Finding, note
 
 _NOT_READY = 600  # the ordinary answer of cudaStreamQuery and cudaEventQuery
@@ -20,11 +20,6 @@ _AT_THE_END = ("leak", "undestroyed")
 # Threads that pass the first such place fail at the next one.
 _ONE_FOR_A_KERNEL = ("barrier", "shared-overrun", "dynamic-overrun")
 _FILLS_MEMORY = re.compile("Memcpy|Memset|Launch")
-_VECTOR_TYPES = {
-    8: re.compile(r"(?i)(?:float|int)2|short4"),
-    16: re.compile(r"(?i)(?:float|int)4|(?:double|long)2"),
-}
-_FUNCTION_START = re.compile(r"__global__|__device__")
 
 
 def findings_of(records: list[CpuRecord], code: int | None) -> list[Finding]:
@@ -56,13 +51,13 @@ def _in_order(records: list[CpuRecord]) -> Iterator[Finding]:
                 left_unwritten |= bool(_FILLS_MEMORY.search(record.facts["call"]))
                 lacks_memory |= record.facts["call"].startswith("cudaMalloc")
             yield finding
+        elif record.kind == "failed-call" and record.facts["call"].startswith("cudaEventElapsed"):
+            yield _finding(replace(record, kind="not-ready"))
         elif races and record is races[0]:
             yield from race_findings(races)
         elif record.kind in _ONE_FOR_A_KERNEL:
             own = (r for r in records if (r.kind, r.kernel) == (record.kind, record.kernel))
             yield _finding(min(own, key=lambda each: each.place.line if each.place else 0))
-        elif record.kind == "misaligned-copy" and _copies_a_vector(record):
-            yield _finding(replace(record, kind="misaligned"))
         elif record.kind in _kinds() and not _is_excused(record, records, left_unwritten):
             is_sum = record.kind == "unwritten-shared" and _adds_to_it(record)
             yield _finding(replace(record, kind="unwritten-shared-sum") if is_sum else record)
@@ -70,7 +65,7 @@ def _in_order(records: list[CpuRecord]) -> Iterator[Finding]:
 
 def _is_excused(record: CpuRecord, records: list[CpuRecord], left_unwritten: bool) -> bool:
     if record.kind in ("host-access", "host-variable"):
-        return record.through_thrust or _follows_another(record, records)
+        return _follows_another(record, records)
     if record.kind != "unwritten-shared":
         return record.kind == "unwritten" and left_unwritten
     # A read that came too early, or whose write went astray, is that bug and not another.
@@ -97,17 +92,8 @@ def _follows_another(record: CpuRecord, records: list[CpuRecord]) -> bool:
     def memory(each: CpuRecord) -> object:
         return each.kind, each.kernel, each.other, each.facts.get("variable")
 
-    own = (each for each in records if memory(each) == memory(record) and not each.through_thrust)
+    own = (each for each in records if memory(each) == memory(record))
     return next(own, record) is not record
-
-
-def _copies_a_vector(record: CpuRecord) -> bool:
-    """Tells whether the function names a vector type of that size. Only clang needs this."""
-    if not record.place:
-        return False
-    lines = text_of(record.place.file).split("\n")[: record.place.line]
-    function = _FUNCTION_START.split("\n".join(lines))[-1]
-    return bool(_VECTOR_TYPES[record.facts["size"]].search(function)) and "memcpy" not in lines[-1]
 
 
 def _with_leaks_summed(records: list[CpuRecord]) -> list[CpuRecord]:

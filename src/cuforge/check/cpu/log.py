@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cuforge.launch.addresses import is_of_thrust, is_users, places_of, users_place
+from cuforge.launch.addresses import is_users, places_of, users_place
 from cuforge.launch.invocation import Invocation
 from cuforge.launch.places import Place, users_path
 
@@ -19,7 +19,6 @@ class CpuRecord:
     kernel: str | None
     place: Place | None
     other: Place | None  # of the allocation, or of the earlier access in a race
-    through_thrust: bool
     facts: Mapping[str, Any]  # all its members
 
 
@@ -44,7 +43,6 @@ def read_records(file: Path, invocation: Invocation) -> list[CpuRecord]:
             facts["kernel"],
             site if site and is_users(site) else users_place(stack, places),
             users_place(facts["other"], places),
-            any(is_of_thrust(places[address]) for address in facts["stack"] if address in places),
             facts,
         )
 

@@ -10,6 +10,7 @@ from cuforge.cpu.lowering import (
     addresses,
     arithmetic,
     calls,
+    checking,
     lockstep,
     retarget,
     stack,
@@ -31,6 +32,8 @@ def prepare(text: str, options: Options) -> tuple[Program, list[Finding]]:
     arithmetic.define_results(program.module)
     retarget.adapt(program)
     lockstep.mark_unsynchronised(program)
+    if options.variant == "check":
+        checking.mark_kernel_ends(program)
     return program, [*findings, *verdict.undefined_functions(program)]
 
 
@@ -48,7 +51,7 @@ def finish(program: Program, optimised: str) -> str:
         if is_plain:
             addresses.move_pointers(module, function)
             addresses.trap_misalignment(program, function)
-    if is_plain:
+    if program.options.variant != "profile":
         stack.count_recursion(program)
     on_fibers = module.defined()
     if program.options.optimize:
@@ -60,6 +63,11 @@ def finish(program: Program, optimised: str) -> str:
     for function in on_fibers:
         if function.name in module.functions:
             lockstep.add_meetings(module, function, meeting)
+    if program.options.variant == "check":
+        checking.list_callable_functions(program)
+        for function in module.defined():
+            checking.watch_bounds_and_calls(program, function)
+        checking.leave_gaps(program)
     for function in module.defined():
         if not is_plain:
             watching.watch_accesses(program, function)

@@ -113,7 +113,8 @@ def write_tables(program: Program) -> None:
 def _has_entry(program: Program, name: str) -> bool:
     variable = program.module.variables.get(name)
     is_placed = program.variables[name].space > Space.MANAGED
-    return is_placed or (variable is not None and variable.linkage != "external")
+    is_defined = variable is not None and variable.linkage != "external"
+    return is_placed or is_defined or name in program.module.functions
 
 
 def _struct(*fields: str) -> str:
@@ -126,9 +127,9 @@ def _list(program: Program, names: list[str]) -> str:
     return program.constant(f"[{len(names) + 1} x ptr] [{listed}]")
 
 
-def _pad(variable: Variable) -> None:
+def pad(variable: Variable, size: int) -> None:
     """Keeps an overrun away from the host's variables, which lie next to this one."""
-    kind, padding = typed(variable.content)[0], f"[{_PADDING} x i8]"
+    kind, padding = typed(variable.content)[0], f"[{size} x i8]"
     values = f"{variable.content}, {padding} zeroinitializer"
     variable.content = f"{{ {kind}, {padding} }} {{ {values} }}"
 
@@ -137,7 +138,7 @@ def _variable_entry(program: Program, name: str) -> str:
     module, variable = program.module, program.variables[name]
     address, locate = name, "null"
     if variable.space == Space.DEVICE:
-        _pad(module.variables[name])
+        pad(module.variables[name], _PADDING)
     if variable.space.is_bound:
         slot = module.variables[slot_of(name)] = Variable(
             slot_of(name), "internal", "global", "ptr null"

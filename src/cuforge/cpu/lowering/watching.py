@@ -19,6 +19,8 @@ _STORING = {
     "@modff": 4,
     **dict.fromkeys(("@frexp", "@frexpf", "@remquo", "@remquof"), 4),
 }
+_OF_RANDOM_STATE = "@_ZN7cuforge6random"  # the runtime's functions that set a curandState
+_REFERENCE = re.compile(r"align (\d+) dereferenceable\((\d+)\)")
 _BY_VALUE = re.compile(r"byval\((.*)\) align (\d+)")
 
 
@@ -77,6 +79,8 @@ def _hooks(
                 continue
             if passed := _BY_VALUE.search(argument):
                 yield copy(str(layout(module, passed[1])[0]), no_end, (pointer, int(passed[2])))
+            elif each.callee.startswith(_OF_RANDOM_STATE) and (state := _REFERENCE.search(argument)):
+                yield copy(state[2], (pointer, int(state[1])), no_end)
             elif size := _STORING.get(each.callee):
                 yield hook(module, each, "store", f"ptr {pointer}", f"i64 {size}", f"i32 {size}")
     elif not any(is_watched(access.pointer) for access in found):

@@ -61,7 +61,7 @@ def cuda_command(
     command += [f"{name}={value}" for name, value in options.items()]
     command += ["--", *tools.clang, *_CUDA, *_both_sides(tools, settings), *_NVCC_DIALECT]
     command += [unit.path, "--", *_host_side(unit, table), *instrumentation]
-    return [*command, "--", *_device_side(settings), "--", *_back_end(tools, settings)]
+    return [*command, "--", *_device_side(settings, variant), "--", *_back_end(tools, settings)]
 
 
 def device_object(output: str) -> str:
@@ -83,10 +83,11 @@ def _host_side(unit: Unit, table: str) -> list[str]:
     return flags
 
 
-def _device_side(settings: Settings) -> list[str]:
+def _device_side(settings: Settings, variant: str | None) -> list[str]:
     # Even without optimisation, a GPU fuses a * b + c within an expression.
     flags = ["-O2", "-ffp-contract=fast"] if settings.optimize else ["-O0", "-ffp-contract=on"]
-    flags += ["-g" if settings.debug else "-g1", "-fno-openmp", "-fno-sanitize=all"]
+    has_names = settings.debug or variant == "check"  # whose findings name variables
+    flags += ["-g" if has_names else "-g1", "-fno-openmp", "-fno-sanitize=all"]
     return [*_DEVICE_SIDE, *flags, *(["-fgpu-rdc"] if settings.separate_compilation else [])]
 
 

@@ -25,26 +25,25 @@ def as_written(project: Project, variant: Variant) -> Project:
 
 def hook_flags(tools: CpuToolchain, variant: Variant) -> tuple[str, ...]:
     """Returns the flags that insert calls of compiler_hooks.h. The link never gets them."""
-    return _counting_flags(tools) if variant == "profile" else _checking_flags(tools)
+    return _counting_flags(tools) if variant == "profile" else _checking_flags()
 
 
-def _checking_flags(tools: CpuToolchain) -> tuple[str, ...]:
-    if tools.name == "gcc":
-        flags = ["-fsanitize=thread,alignment", "--param=tsan-instrument-func-entry-exit=0"]
-        # With the macro, the C++ library would call more of the sanitizer's own library.
-        flags.append("-U__SANITIZE_THREAD__")
-        return (*flags, *(["-Wno-tsan"] if (tools.version or ()) >= (11,) else []))
-    # clang's driver refuses the sanitizer for Windows, though its compiler has it.
-    flags = past_the_driver("-fsanitize=thread,alignment", "-fsanitize-recover=alignment")
-    flags += ["-mllvm", "-tsan-instrument-func-entry-exit=0"]
-    return (*flags, *_every_read(tools))
+def _checking_flags() -> tuple[str, ...]:
+    """Returns clang's flags for the hooks of host code, which are in checks/host_hooks.cpp."""
+    # Its driver refuses the sanitizer for Windows, though its compiler has it.
+    return (*past_the_driver("-fsanitize=thread"), "-mllvm", "-tsan-instrument-func-entry-exit=0")
 
 
 def host_hook_flags(tools: CpuToolchain, variant: Variant) -> tuple[str, ...]:
     """Returns the hook flags for sources that are not CUDA. A profile counts nothing in those."""
     if variant == "profile":
         return ()
-    return (*hook_flags(tools, variant), "-include", "cuforge/watched_libc.h")
+    flags = _checking_flags()
+    if tools.name == "gcc":
+        flags = ("-fsanitize=thread", "--param=tsan-instrument-func-entry-exit=0")
+        # With the macro, the C++ library would call more of the sanitizer's own library.
+        flags += ("-U__SANITIZE_THREAD__", *(["-Wno-tsan"] if (tools.version or ()) >= (11,) else []))
+    return (*flags, "-include", "cuforge/watched_libc.h")
 
 
 def _counting_flags(tools: CpuToolchain) -> tuple[str, ...]:

@@ -1,15 +1,10 @@
-// Sorts every access of the program. Nearly all are fine, and leave here in a few instructions.
+// Sorts every access of device code. Nearly all are fine, and leave here in a few instructions.
 #include <algorithm>
 #include <cstring>
 
 #include "block_state.h"
+#include "device_hooks.h"
 #include "worker.h"
-
-#define CUFORGE_ON_EXCHANGE on_exchange
-namespace cuforge::hooks {
-static inline void on_exchange(const void* address, std::size_t size, bool, const void* code);
-}
-#include "compiler_hooks.h"
 
 namespace cuforge::checks {
 namespace {
@@ -24,13 +19,9 @@ __attribute__((always_inline)) inline bool is_on_own_stack(std::uintptr_t addres
          as_number(flags.has_fibers ? w.threads[thread_rank()].stack_top : w.first_stack_top);
 }
 
-__attribute__((always_inline)) inline bool was_allowed(const BlockState& block,
-                                                       const Access& access) {
-  if (block.revision != span_revision.load(std::memory_order_relaxed)) return false;
-  for (const Span& span : block.allowed) {
-    if (span.holds(as_number(access.address), access.size)) return true;
-  }
-  return false;
+__attribute__((always_inline)) inline bool was_allowed(const void* address, std::size_t size) {
+  return block_state->revision == span_revision.load(std::memory_order_relaxed) &&
+         block_state->allowed_at(address).holds(as_number(address), size);
 }
 
 __attribute__((always_inline)) inline void watch_marks(Region& region, const Access& access) {
@@ -47,16 +38,14 @@ __attribute__((always_inline)) inline void watch_marks(Region& region, const Acc
 }
 
 // The slow paths get a copy, so that the fast ones keep `access` in registers.
-__attribute__((always_inline)) inline void watch(const Access access) {
-  if (flags.unwatched || !access.size) return;
-  if (flags.in_kernel && is_on_own_stack(as_number(access.address))) return;
+__attribute__((always_inline)) inline void watch(const Access access, unsigned alignment) {
+  // Local arrays live in a GPU's registers, where they have no alignment.
+  if (!access.size || is_on_own_stack(as_number(access.address))) return;
   Region* const region = region_around(access.address);
-  if (!flags.in_kernel) {
-    if (region) return host_in_region(*region, Access(access));
-    if (device_variables.holds(as_number(access.address))) host_near_variables(Access(access));
-  } else if (!region) {
-    if (!was_allowed(*block_state, access)) outside_all_regions(Access(access));
-  } else if (!region->holds(access.address, access.size)) {
+  if (!region && !was_allowed(access.address, access.size)) outside_all_regions(Access(access));
+  if (as_number(access.address) & (alignment - 1)) misaligned(Access(access), alignment);
+  if (!region) return;
+  if (!region->holds(access.address, access.size)) {
     outside_region(*region, Access(access));
   } else if (region->written) {
     watch_marks(*region, access);
@@ -66,14 +55,6 @@ __attribute__((always_inline)) inline void watch(const Access access) {
 }
 
 }  // namespace
-
-void watch_call(const void* address, std::size_t size, bool writes, const void* code) {
-  watch({address, size, code, !writes, writes, false});
-}
-
-void value_is_read(const volatile void* address, std::size_t size, const void* code) {
-  watch_call(const_cast<const void*>(address), size, false, code);
-}
 
 // All of it, since the copy of a struct takes its padding along.
 bool is_unwritten(const Region& region, const void* address, std::size_t size) {
@@ -94,59 +75,53 @@ void carry_marks(const void* to, const void* from, std::size_t size) {
   }
 }
 
-// clang copies a float4 as it copies any bytes. Whether this was one, only the source tells.
-static void doubt_alignment([[maybe_unused]] const Access& access) {
-#ifdef __clang__
-  if ((access.size != 8 && access.size != 16) || as_number(access.address) % access.size == 0)
-    return;
-  const Region* region =
-      flags.in_kernel && !flags.unwatched ? region_around(access.address) : nullptr;
-  if (!region || !is_worth_a_look(access.code, "alignment")) return;
-  const Busy busy;
-  Record record{"misaligned-copy"};
-  record.text = access_text(access) + " at byte " +
-                std::to_string(region->offset_of(access.address)) + " of " + region_text(*region) +
-                ", which is not a multiple of " + std::to_string(access.size);
-  record.stack = stack_from(access.code);
-  record.other = region->allocated;
-  record.fields = ",\"size\":" + std::to_string(access.size);
-  write_record(record);
-#endif
+extern "C" {
+
+void cuforge_watch_load(const void* address, std::size_t size, unsigned alignment) {
+  watch({address, size, __builtin_return_address(0), true, false, false}, alignment);
+}
+
+void cuforge_watch_store(const void* address, std::size_t size, unsigned alignment) {
+  watch({address, size, __builtin_return_address(0), false, true, false}, alignment);
+}
+
+void cuforge_watch_atomic(const void* address, std::size_t size, unsigned alignment,
+                          hooks::Atomic kind) {
+  using hooks::Atomic;
+  // Locks are made of these two.
+  if (kind == Atomic::exchange || kind == Atomic::compare_and_swap) cuforge_watch_fence();
+  block_state->ordering.acquired[thread_rank()] = ++block_state->ordering.now;
+  const bool reads = kind != Atomic::exchange, writes = kind != Atomic::load;
+  watch({address, size, __builtin_return_address(0), reads, writes, true}, alignment);
+}
+
+void cuforge_watch_copy(const void* to, const void* from, std::size_t size, unsigned to_alignment,
+                        unsigned from_alignment) {
+  const void* const code = __builtin_return_address(0);
+  if (from_alignment) watch({from, size, code, true, false, false}, from_alignment);
+  if (to_alignment) watch({to, size, code, false, true, false}, to_alignment);
+  if (from_alignment && to_alignment && to != from) carry_marks(to, from, size);
+}
+
+void cuforge_watch_fence() {
+  block_state->ordering.released[thread_rank()] = ++block_state->ordering.now;
+}
+
+void cuforge_watch_bounds(const void* address, std::size_t size, const void* start,
+                          std::size_t extent, std::size_t count, const char* name) {
+  const Span variable{as_number(start), extent, name};
+  if (!size || variable.holds(as_number(address), size)) return;
+  outside_variable({address, size, __builtin_return_address(0), true, false, false}, variable,
+                   count);
+}
+
+void cuforge_watch_call(const void* function) {
+  if (!was_allowed(function, 1)) judge_call(function, __builtin_return_address(0));
+}
+
+void cuforge_watch_virtual_call(const void* table) {
+  if (!was_allowed(table, 1)) judge_virtual_call(table, __builtin_return_address(0));
+}
 }
 
 }  // namespace cuforge::checks
-
-namespace cuforge::hooks {
-
-__attribute__((always_inline)) static inline void on_access(const void* address, std::size_t size,
-                                                            bool is_write, const void* code) {
-  checks::watch({address, size, code, !is_write, is_write, false});
-}
-
-__attribute__((noinline)) static void watch_atomic(const checks::Access& access) {
-  // A byte that is only loaded is the guard of a static variable.
-  if (access.size > 1 || access.writes || checks::region_around(access.address)) {
-    checks::watch(access);
-  }
-}
-
-static inline void on_atomic(const void* address, std::size_t size, bool is_write,
-                             const void* code) {
-  watch_atomic({address, size, code, true, is_write, true});
-}
-
-static inline void on_exchange(const void* address, std::size_t size, bool, const void* code) {
-  watch_atomic({address, size, code, false, true, true});
-}
-
-static inline void on_copy(void* to, const void* from, std::size_t size, const void* code) {
-  if (from) {
-    checks::doubt_alignment({from, size, code, true, false, false});
-    checks::doubt_alignment({to, size, code, false, true, false});
-    checks::watch_call(from, size, false, code);
-  }
-  checks::watch_call(to, size, true, code);
-  if (from && to != from) checks::carry_marks(to, from, size);
-}
-
-}  // namespace cuforge::hooks

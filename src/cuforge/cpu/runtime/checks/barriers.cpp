@@ -1,19 +1,14 @@
 #include "barriers.h"
 
 #include "block_state.h"
-#include "checked.h"
-
-void cuforge::wait_at_barrier(Site site) {
-  if (flags.sweep) flags.sweep->site = site;
-  sync_block(site);
-}
+#include "device_hooks.h"
 
 namespace cuforge::checks {
 
-void kernel_end_reached() {
+extern "C" void cuforge_watch_end(bool has_returned) {
   BlockState& block = *block_state;
   if (block.rival.region) settle_rival_write(block);
-  if (block.ended++ == 0) block.first_ended = thread_rank();
+  if (!has_returned && block.ended++ == 0) block.first_ended = thread_rank();
 }
 
 void judge_barrier(const Worker& w) {
@@ -29,7 +24,6 @@ void judge_barrier(const Worker& w) {
   if (!is_split && !block_state->ended) return;
   if (!is_worth_a_look(first->site.file, reinterpret_cast<void*>(std::intptr_t{first->site.line})))
     return;
-  const Busy busy;
   Record record{"barrier"};
   record.site = first->site;
   record.text = thread_text(first - w.threads) + " of " + block_text() + " waits here, while ";

@@ -1,6 +1,8 @@
 // What the checker knows of the block that this operating-system thread runs.
 #pragma once
 
+#include <map>
+
 #include "ordering.h"
 #include "regions.h"
 #include "spans.h"
@@ -30,25 +32,27 @@ struct RivalWrite {
   char before[16];
 };
 
-// All zero at first.
+// Value-initialised, so all zero at first.
 struct BlockState {
   Ordering ordering;
   RivalWrite rival;
-  Region* dynamic_shared;
-  const void* atomic_caller;
+  std::map<const DeviceVariable*, Region*> shared;  // the dynamic one has the key null
   unsigned ended;  // threads that reached the kernel's last line
   unsigned first_ended;
   // The start of the block in which a thread last went out of bounds. A GPU ends it there.
   Time strayed[kMaxThreadsPerBlock];
-  Span allowed[8];  // lately, as of `revision`
-  unsigned revision, next_allowed;
+  Span allowed[64];  // lately, as of `revision`
+  unsigned revision;
+
+  Span& allowed_at(const void* address) {
+    return allowed[as_number(address) / kVariableGap % std::size(allowed)];
+  }
 };
 
 extern __thread BlockState* block_state;
-BlockState& own_block_state();
 
 // races.cpp
-Region* make_shared_region(std::size_t size, const char* name);
+Region* make_shared_region(const BlockState& block, std::size_t size, const char* name);
 void watch_shared(BlockState& block, const Region& region, const Access& access);
 void settle_rival_write(BlockState& block);
 
@@ -56,19 +60,21 @@ void settle_rival_write(BlockState& block);
 void outside_region(Region& region, const Access& access);
 void outside_all_regions(const Access& access);
 void unwritten_read(Region& region, const Access& access);
-void note_arguments(const Grid& grid);
+// `count` is the number of its elements, or 0 if it is no array.
+[[noreturn]] void outside_variable(const Access& access, const Span& variable, std::size_t count);
+[[noreturn]] void misaligned(const Access& access, unsigned alignment);
+void judge_call(const void* function, const void* code);
+void judge_virtual_call(const void* table, const void* code);
 std::string access_text(const Access& access);
 std::string region_text(const Region& region);
 
 // host_accesses.cpp
-void host_in_region(Region& region, const Access& access);
-void host_near_variables(const Access& access);
+void watch_host(const void* address, std::size_t size, bool writes, const void* code);
 // Ends the program if the memory is CUDA's.
 void host_frees(const void* memory, const char* how, const void* code);
 void watch_host_crashes();
 
 // accesses.cpp
-void watch_call(const void* address, std::size_t size, bool writes, const void* code);
 bool is_unwritten(const Region& region, const void* address, std::size_t size);
 // `from` is null for a fill.
 void carry_marks(const void* to, const void* from, std::size_t size);

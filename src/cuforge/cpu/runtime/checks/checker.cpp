@@ -7,17 +7,12 @@
 #include "api_allocations.h"
 #include "barriers.h"
 #include "block_state.h"
-#include "image.h"
 #include "observer.h"
+#include "variables.h"
 
 namespace cuforge::checks {
 
 __thread BlockState* block_state;
-
-BlockState& own_block_state() {
-  if (!block_state) block_state = static_cast<BlockState*>(std::calloc(1, sizeof(BlockState)));
-  return *block_state;
-}
 
 namespace {
 
@@ -37,8 +32,21 @@ class Checker final : public Observer {
 
   void adopted(const api::Allocation& memory) override {
     if (regions_.count(memory.base)) return;
-    add_span(
-        {as_number(memory.base), memory.size, memory.name, memory.kind == api::Memory::symbol});
+    if (memory.kind != api::Memory::symbol) {
+      return add_span({as_number(memory.base), memory.size, memory.name});
+    }
+    if (const auto variable = variable_on_device(memory.base)) {
+      add_span({as_number(variable->shadow), memory.size, memory.name, Side::host});
+    }
+  }
+
+  void module_loaded(const Module& module) override {
+    for (const DeviceVariable* const* each = module.variables; *each; ++each) {
+      const DeviceVariable& variable = **each;
+      if (variable.space >= cuforge::Space::managed) continue;
+      const bool is_padded = variable.space == cuforge::Space::device;
+      add_span({as_number(variable.address), variable.size, variable.name, Side::device, is_padded ? kVariablePadding : kVariableGap});
+    }
   }
 
   void release(const api::Allocation& memory) override {
@@ -47,7 +55,7 @@ class Checker final : public Observer {
   }
 
   void host_stores(const void* address) override {
-    watch_call(address, sizeof address, true, nullptr);
+    watch_host(address, sizeof address, true, nullptr);
   }
 
   void handle_made(const void* handle, const char* kind) override {
@@ -89,12 +97,8 @@ class Checker final : public Observer {
     write_record(record);
   }
 
-  void launching(const Grid& grid) override {
-    if (!std::exchange(has_launched_, true)) {
-      write_record({"launched"});
-      if (!kKnowsSegments) write_record({"unknown-segments"});
-    }
-    note_arguments(grid);
+  void launching(const Grid&) override {
+    if (!std::exchange(has_launched_, true)) write_record({"launched"});
   }
 
   void copied(void* to, const void* from, std::size_t size) override {
@@ -102,18 +106,17 @@ class Checker final : public Observer {
   }
 
   void heap_allocated(const void* memory, std::size_t size) override {
-    add_span({as_number(memory), size});
+    add_span({as_number(memory), size, nullptr, Side::device, kHeapGap});
   }
 
   void heap_freed(const void* memory) override { remove_span(memory); }
 
   void block_starts() override {
-    BlockState& block = own_block_state();
+    if (!block_state) block_state = new BlockState();
+    BlockState& block = *block_state;
     block.rival.region = nullptr;
     block.ordering.block_start = block.ordering.barrier = ++block.ordering.now;
     block.ended = 0;
-    block.atomic_caller = nullptr;
-    if (block.dynamic_shared) block.dynamic_shared->size = this_worker->grid->config.shared;
   }
 
   void barrier_opens(const Worker& worker) override {
@@ -130,12 +133,14 @@ class Checker final : public Observer {
     block_state->ordering.meet_warps(first_warp, count);
   }
 
-  void* dynamic_shared_memory() override {
-    Region*& region = own_block_state().dynamic_shared;
+  void* shared_memory(const DeviceVariable& variable, std::size_t size) override {
+    const bool is_dynamic = variable.space == cuforge::Space::dynamic_shared;
+    Region*& region = block_state->shared[is_dynamic ? nullptr : &variable];
     if (!region) {
-      region = make_shared_region(kMaxSharedPerBlock, nullptr);
-      region->size = flags.in_kernel ? this_worker->grid->config.shared : 0;
+      region = is_dynamic ? make_shared_region(*block_state, kMaxSharedPerBlock, nullptr)
+                          : make_shared_region(*block_state, size, variable.name);
     }
+    region->size = size;
     return region->base;
   }
 

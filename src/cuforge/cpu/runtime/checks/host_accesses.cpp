@@ -8,19 +8,16 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "api_allocations.h"
 #include "block_state.h"
-#include "image.h"
 
 namespace cuforge::checks {
+namespace {
 
 void host_in_region(Region& region, const Access& access) {
   const bool is_inside = region.holds(access.address, access.size);
   if (region.space == Space::shared || (is_inside && region.space != Space::device)) return;
   if (is_inside && access.writes) carry_marks(access.address, nullptr, access.size);
-  // Thrust's algorithms run as host code here. The reader of the records knows them by their files.
-  const bool may_be_thrust = api::trusts_host_pointers;
-  if (may_be_thrust ? !is_worth_a_look(access.code) : region.host_was_seen.exchange(true)) return;
+  if (region.host_was_seen.exchange(true)) return;
   const Busy busy;
   const char *kind = "host-access", *where = " of device memory, in ";
   if (region.space != Space::device) {
@@ -32,23 +29,36 @@ void host_in_region(Region& region, const Access& access) {
 }
 
 void host_near_variables(const Access& access) {
-  static __thread Span gap;  // host variables lie between the device's
+  static __thread Span recent[16];  // host variables lie between the device's
   const std::uintptr_t address = as_number(access.address);
-  if (gap.holds(address)) return;
-  const std::optional<Span> span = span_before(address);
-  if (!span || !span->holds(address) || !span->is_device_only) {
-    gap = {address, access.size};
+  Span& harmless = recent[(address >> 12) % std::size(recent)];
+  if (harmless.holds(address)) return;
+  const std::optional<Span> span = span_near(address);
+  const bool is_inside = span && span->holds(address);
+  if (!is_inside || span->side == Side::both || !span->name) {
+    harmless = is_inside ? *span : stretch_between_spans(address);
     return;
   }
   if (!is_worth_a_look(access.code)) return;
   const Busy busy;
-  // The host's copy of a constant has the same value.
-  if (!access.writes && find_segment(address).segment != Segment::variables) return;
-  Record record{"host-variable"};
-  record.text = access_text(access) + " of the device's variable `" + span->name + "`";
+  Record record{span->side == Side::host ? "host-variable" : "host-access"};
+  record.text = access_text(access) + " of the device's " +
+                (*span->name ? std::string("variable `") + span->name + "`" : "constants");
   record.stack = stack_from(access.code);
   record.fields = ",\"variable\":" + json_text(span->name);
   write_record(record);
+}
+
+}  // namespace
+
+void watch_host(const void* address, std::size_t size, bool writes, const void* code) {
+  // In a kernel, it is the runtime that runs a function of the C++ library.
+  if (flags.in_kernel || is_busy || !size) return;
+  if (Region* region = region_around(address)) {
+    host_in_region(*region, {address, size, code, !writes, writes, false});
+  } else if (device_variables.holds(as_number(address))) {
+    host_near_variables({address, size, code, !writes, writes, false});
+  }
 }
 
 void host_frees(const void* memory, const char* how, const void* code) {

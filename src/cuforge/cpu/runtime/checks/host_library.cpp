@@ -11,7 +11,7 @@ namespace cuforge::checks {
 namespace {
 
 std::size_t watch_text(const char* text, const void* code) {
-  watch_call(text, 1, false, code);
+  watch_host(text, 1, false, code);
   return std::strlen(text);
 }
 
@@ -22,7 +22,7 @@ void watch_printed_texts(const char* format, std::va_list arguments, const void*
     format += std::strspn(format, "-+ #0123456789.hlzjt");
     const char kind = *format++;
     if (kind == 's') {
-      watch_call(va_arg(arguments, const char*), 1, false, code);
+      watch_host(va_arg(arguments, const char*), 1, false, code);
     } else if (kind && std::strchr("fFeEgGaA", kind)) {
       (void)va_arg(arguments, double);
     } else if (kind == 'p' || (kind && std::strchr("diuxXoc", kind))) {
@@ -42,8 +42,8 @@ void watch_printed_texts(const char* format, std::va_list arguments, const void*
 extern "C" {
 
 int cuforge_watched_memcmp(const void* one, const void* other, std::size_t size) {
-  watch_call(one, size, false, __builtin_return_address(0));
-  watch_call(other, size, false, __builtin_return_address(0));
+  watch_host(one, size, false, __builtin_return_address(0));
+  watch_host(other, size, false, __builtin_return_address(0));
   return std::memcmp(one, other, size);
 }
 
@@ -54,13 +54,13 @@ void cuforge_watched_free(void* memory) {
 
 std::size_t cuforge_watched_fread(void* to, std::size_t size, std::size_t count, std::FILE* file) {
   const std::size_t got = std::fread(to, size, count, file);
-  watch_call(to, size * got, true, __builtin_return_address(0));
+  watch_host(to, size * got, true, __builtin_return_address(0));
   return got;
 }
 
 std::size_t cuforge_watched_fwrite(const void* from, std::size_t size, std::size_t count,
                                    std::FILE* file) {
-  watch_call(from, size * count, false, __builtin_return_address(0));
+  watch_host(from, size * count, false, __builtin_return_address(0));
   return std::fwrite(from, size, count, file);
 }
 
@@ -81,7 +81,7 @@ int cuforge_watched_puts(const char* text) {
 }
 
 char* cuforge_watched_strcpy(char* to, const char* from) {
-  watch_call(to, watch_text(from, __builtin_return_address(0)) + 1, true,
+  watch_host(to, watch_text(from, __builtin_return_address(0)) + 1, true,
              __builtin_return_address(0));
   return std::strcpy(to, from);
 }

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "block_state.h"
-#include "checked.h"
 
 namespace cuforge::checks {
 
@@ -35,7 +34,6 @@ __attribute__((noinline)) void report_race(const Region& region, const Access& a
                                            const Touch& later) {
   const bool in_warp = share_a_warp(earlier, later);
   if (!is_worth_a_look(later.code, static_cast<const char*>(earlier.code) + in_warp)) return;
-  const Busy busy;
   const auto verb = [](bool writes) { return writes ? " writes" : " reads"; };
   const auto flag = [](const char* name, bool value) {
     return std::string(",\"") + name + (value ? "\":true" : "\":false");
@@ -53,7 +51,6 @@ __attribute__((noinline)) void report_race(const Region& region, const Access& a
 }
 
 __attribute__((noinline)) void make_room(SharedHistory& history, std::size_t size, bool in_bytes) {
-  const Busy busy;
   if (in_bytes && history.shift) {
     std::vector<Cell> bytes(4 * history.cells.size());
     for (std::size_t at = 0; at < bytes.size(); ++at) bytes[at] = history.cells[at / 4];
@@ -108,8 +105,7 @@ void watch_shared(BlockState& block, const Region& region, const Access& access)
   if ((in_bytes && history.shift) || history.cells.size() <= region.size >> history.shift) {
     make_room(history, region.size, in_bytes);
   }
-  const void* code = access.is_atomic && block.atomic_caller ? block.atomic_caller : access.code;
-  const Touch touch{code, block.ordering.now, access.is_atomic, thread_rank()};
+  const Touch touch{access.code, block.ordering.now, access.is_atomic, thread_rank()};
   bool was_written = false;
   Cell* cell = history.cells.data() + (offset >> history.shift);
   for (const Cell* end = cell + (access.size >> history.shift); cell != end; ++cell) {
@@ -133,29 +129,12 @@ void watch_shared(BlockState& block, const Region& region, const Access& access)
   if (access.reads && !was_written) unwritten_read(const_cast<Region&>(region), access);
 }
 
-Region* make_shared_region(std::size_t size, const char* name) {
-  const Busy busy;
+Region* make_shared_region(const BlockState& block, std::size_t size, const char* name) {
   Region* region = make_region(size, Space::shared);
   if (!region) unsupported("more shared memory than this machine has room to check", {});
   region->name = name;
-  region->history = new SharedHistory{&own_block_state()};
+  region->history = new SharedHistory{&block};
   return region;
-}
-
-void* shared_storage(std::size_t size, const char* name) {
-  return make_shared_region(size, name)->base;
-}
-
-void fence_called() {
-  if (!flags.in_kernel) return;
-  block_state->ordering.released[thread_rank()] = ++block_state->ordering.now;
-}
-
-void atomic_called(const void* caller, bool may_unlock) {
-  if (!flags.in_kernel) return;
-  block_state->atomic_caller = caller;
-  if (may_unlock) fence_called();
-  block_state->ordering.acquired[thread_rank()] = ++block_state->ordering.now;
 }
 
 }  // namespace cuforge::checks

@@ -41,6 +41,8 @@ std::string index_text(uint3 index, dim3 shape) {
 
 }  // namespace
 
+__thread bool is_busy;
+
 Stack stack_from(const void* code) {
   const void* frames[kMostFrames];
   const void** end = frames + hooks::capture_callers(frames, kMostFrames);

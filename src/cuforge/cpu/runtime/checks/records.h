@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "report.h"
@@ -34,11 +35,12 @@ std::string bytes_text(std::size_t count);
 std::string thread_text(unsigned rank);
 std::string block_text();
 
-// The checker's own work, which its hooks must not see.
+// Marks the checker's own work on the host, which its hooks must not see. The linker may have given
+// it the program's instrumented copy of a function of the C++ library.
+extern __thread bool is_busy;
 struct Busy {
-  const bool before = flags.unwatched;
-  Busy() { flags.unwatched = true; }
-  ~Busy() { flags.unwatched = before; }
+  const bool before = std::exchange(is_busy, true);
+  ~Busy() { is_busy = before; }
 };
 
 }  // namespace cuforge::checks

@@ -27,4 +27,17 @@ void cuforge_watch_atomic(const void* address, std::size_t size, unsigned alignm
 void cuforge_watch_copy(const void* to, const void* from, std::size_t size, unsigned to_alignment,
                         unsigned from_alignment);
 void cuforge_watch_fence();
+
+// Only a build for `check` has the rest, from lowering/checking.py.
+
+// An access within the named variable at `start`, by an index that is not known to be in range.
+// `count` is the number of its elements, or 0 if it is no array.
+void cuforge_watch_bounds(const void* address, std::size_t size, const void* start,
+                          std::size_t extent, std::size_t count, const char* name);
+// A call through a pointer.
+void cuforge_watch_call(const void* function);
+// Comes before the table of virtual functions is read.
+void cuforge_watch_virtual_call(const void* table);
+// The thread leaves the kernel, by a `return` or at its last line.
+void cuforge_watch_end(bool has_returned);
 }

@@ -16,12 +16,4 @@
 #pragma redefine_extname puts cuforge_watched_puts
 #pragma redefine_extname strcpy cuforge_watched_strcpy
 #pragma redefine_extname strlen cuforge_watched_strlen
-#pragma redefine_extname frexp cuforge_watched_frexp
-#pragma redefine_extname frexpf cuforge_watched_frexpf
-#pragma redefine_extname modf cuforge_watched_modf
-#pragma redefine_extname modff cuforge_watched_modff
-#pragma redefine_extname remquo cuforge_watched_remquo
-#pragma redefine_extname remquof cuforge_watched_remquof
-#pragma redefine_extname sincos cuforge_watched_sincos
-#pragma redefine_extname sincosf cuforge_watched_sincosf
 #endif
