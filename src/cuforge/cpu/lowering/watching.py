@@ -79,7 +79,9 @@ def _hooks(
                 continue
             if passed := _BY_VALUE.search(argument):
                 yield copy(str(layout(module, passed[1])[0]), no_end, (pointer, int(passed[2])))
-            elif each.callee.startswith(_OF_RANDOM_STATE) and (state := _REFERENCE.search(argument)):
+            elif each.callee.startswith(_OF_RANDOM_STATE) and (
+                state := _REFERENCE.search(argument)
+            ):
                 yield copy(state[2], (pointer, int(state[1])), no_end)
             elif size := _STORING.get(each.callee):
                 yield hook(module, each, "store", f"ptr {pointer}", f"i64 {size}", f"i32 {size}")

@@ -42,7 +42,10 @@ def host_hook_flags(tools: CpuToolchain, variant: Variant) -> tuple[str, ...]:
     if tools.name == "gcc":
         flags = ("-fsanitize=thread", "--param=tsan-instrument-func-entry-exit=0")
         # With the macro, the C++ library would call more of the sanitizer's own library.
-        flags += ("-U__SANITIZE_THREAD__", *(["-Wno-tsan"] if (tools.version or ()) >= (11,) else []))
+        flags += (
+            "-U__SANITIZE_THREAD__",
+            *(["-Wno-tsan"] if (tools.version or ()) >= (11,) else []),
+        )
     return (*flags, "-include", "cuforge/watched_libc.h")
 
 

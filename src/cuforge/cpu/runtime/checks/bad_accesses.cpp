@@ -159,7 +159,8 @@ void misaligned(const Access& access, unsigned alignment) {
   const Region* const region = region_around(access.address);
   std::uintptr_t start = region ? as_number(region->base) : 0;
   std::string memory = region ? region_text(*region) : "memory";
-  if (const std::optional<Span> span = region ? std::nullopt : span_near(as_number(access.address))) {
+  if (const std::optional<Span> span =
+          region ? std::nullopt : span_near(as_number(access.address))) {
     start = span->start;
     memory = span_name(*span);
   }

@@ -37,7 +37,7 @@ struct BlockState {
   Ordering ordering;
   RivalWrite rival;
   std::map<const DeviceVariable*, Region*> shared;  // the dynamic one has the key null
-  unsigned ended;  // threads that reached the kernel's last line
+  unsigned ended;                                   // threads that reached the kernel's last line
   unsigned first_ended;
   // The start of the block in which a thread last went out of bounds. A GPU ends it there.
   Time strayed[kMaxThreadsPerBlock];

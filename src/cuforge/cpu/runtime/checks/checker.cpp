@@ -45,7 +45,8 @@ class Checker final : public Observer {
       const DeviceVariable& variable = **each;
       if (variable.space >= cuforge::Space::managed) continue;
       const bool is_padded = variable.space == cuforge::Space::device;
-      add_span({as_number(variable.address), variable.size, variable.name, Side::device, is_padded ? kVariablePadding : kVariableGap});
+      add_span({as_number(variable.address), variable.size, variable.name, Side::device,
+                is_padded ? kVariablePadding : kVariableGap});
     }
   }
 

@@ -14,7 +14,6 @@
 namespace cuforge::api {
 
 bool trusts_host_pointers = false;
-bool has_unlisted_symbols = false;
 
 namespace {
 
@@ -184,7 +183,6 @@ void cuforge::register_variable(void* host_shadow, void* real, std::size_t size,
     if (space == Space::device && device_offset)
       protect_page_before(storage + size + kVariablePadding);
     entry.is_constant = space == Space::constant;
-    entry.address_taken |= real != host_shadow;
   });
 }
 

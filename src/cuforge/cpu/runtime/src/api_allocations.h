@@ -16,7 +16,6 @@ struct Allocation {
   Memory kind;
   unsigned flags = 0;
   const char* name = nullptr;  // of a symbol
-  bool address_taken = false;  // by cudaGetSymbolAddress; until then the host has only its shadow
   bool in_graph = false;       // a graph may use it again after it is freed
   cudaMemPool_t pool = nullptr;
   std::size_t slack = 0;  // mapped on each side, so that a small overrun is as harmless as on a GPU
@@ -29,7 +28,6 @@ struct Allocation {
   bool is_symbol() const { return kind == Memory::symbol || kind == Memory::managed_symbol; }
   // Whether its visible address is also its real one, since it cannot be mapped twice.
   bool is_hosts_own() const { return kind == Memory::registered || kind == Memory::managed_symbol; }
-  bool is_shadow() const { return kind == Memory::symbol && !address_taken; }
   std::size_t bytes_from(const void* address) const {
     return base + size - static_cast<const char*>(address);
   }
@@ -62,7 +60,5 @@ inline void (*copy_observer)(const void* to, const void* from, std::size_t size)
 
 // Whether memory that is not in the table may be device memory, as Thrust's is.
 extern bool trusts_host_pointers;
-// Whether some __device__ variables are not in the table.
-extern bool has_unlisted_symbols;
 
 }  // namespace cuforge::api

@@ -31,7 +31,6 @@ cudaError_t& last() { return on_device() ? last_error_in_kernel : last_error; }
 void fail(cudaError_t error, const std::string& detail) { throw Failure{error, detail}; }
 
 cudaError_t run_call(const Call& call, void (*body)(const void*), const void* closure) {
-  const Unwatched unwatched;
   const Locked locked;
   static const std::thread::id first_caller = std::this_thread::get_id();
   if (!on_device() && std::this_thread::get_id() != first_caller) another_thread_may_signal = true;

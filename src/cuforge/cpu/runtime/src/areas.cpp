@@ -6,7 +6,6 @@
 
 #include "addresses.h"
 #include "grid.h"
-#include "observer.h"
 #include "pages.h"
 
 namespace cuforge {
@@ -61,7 +60,6 @@ std::uintptr_t find_room(Areas& all, std::size_t size) {
 }  // namespace
 
 char* map_area(Area wanted) {
-  const Unwatched unwatched;
   Areas& all = areas();
   const std::lock_guard<std::mutex> lock(all.mutex);
   const std::size_t size = mapped_size(wanted);
@@ -81,7 +79,6 @@ char* map_area(Area wanted) {
 }
 
 void unmap_area(const char* start) {
-  const Unwatched unwatched;
   Areas& all = areas();
   const std::lock_guard<std::mutex> lock(all.mutex);
   auto& [first_page, area] = *std::prev(all.by_first_page.upper_bound(as_number(start)));

@@ -30,7 +30,6 @@ unsigned lane_bit(const Worker& w) { return 1u << (w.current - w.threads) % warp
 Thread* lanes_of(Worker& w, unsigned warp) { return w.threads + warp * warpSize; }
 
 Context* new_fiber(Worker& w) {
-  const Unwatched unwatched;
   if (Context* fiber = w.fibers.take()) return fiber;
   unsupported("more waiting threads than this machine has memory for", w.grid->kernel->site);
 }

@@ -95,14 +95,12 @@ extern "C" {
 int cuforge_print(const char* format, const void* arguments, const Site& site) {
   if (!visible_address(format)) return -1;
   cuforge_converge(site);  // a warp's lanes print one line each before any prints the next
-  const Unwatched unwatched;
   const Formatted made = format_packed(format, static_cast<const char*>(arguments));
   add_output(made.text, site);
   return made.argument_count;
 }
 
 void* cuforge_malloc(std::size_t size) {
-  const Unwatched unwatched;
   void* pointer = allocate_in_heap(size);
   if (pointer && observer) observer->heap_allocated(pointer, size);
   return pointer ? pointer : real_address(pointer);
@@ -110,11 +108,8 @@ void* cuforge_malloc(std::size_t size) {
 
 void cuforge_free(void* pointer) {
   if (!visible_address(pointer)) return;
-  {
-    const Unwatched unwatched;
-    if (observer) observer->heap_freed(pointer);
-    if (free_in_heap(pointer)) return;
-  }
+  if (observer) observer->heap_freed(pointer);
+  if (free_in_heap(pointer)) return;
   fail_at_caller({700, "frees a pointer that is not from malloc in a kernel, or is freed already",
                   "Free each block once. Only the host can free memory from its cudaMalloc."});
 }
@@ -129,7 +124,6 @@ void cuforge_assert(const void* condition, const void* file, unsigned line, bool
   const unsigned first = thread_rank() / warpSize * warpSize;
   unsigned lanes = flags.is_split ? this_worker->split.running_lanes(first / warpSize) : 0;
   for (lanes |= 1u << lane_id(); lanes; lanes &= lanes - 1) {
-    const Unwatched unwatched;
     const uint3 thread = index_of_thread(first + __builtin_ctz(lanes), blockDim);
     std::fprintf(stderr,
                  "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",

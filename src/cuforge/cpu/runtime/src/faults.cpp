@@ -21,7 +21,6 @@
 #include "code_addresses.h"
 #include "fault_causes.h"
 #include "fault_operand.h"
-#include "observer.h"
 #include "pages.h"
 #include "report.h"
 #include "worker.h"
@@ -126,10 +125,7 @@ Cause cause_of(const Fault& fault) {
 }
 
 [[noreturn]] void fail_by(const Fault& fault) {
-  const int error = [&] {
-    const Unwatched unwatched;
-    return report_first(cause_of(fault), fault);
-  }();
+  const int error = report_first(cause_of(fault), fault);
   fail_kernel(error, "");
 }
 
@@ -272,7 +268,6 @@ void install_handlers() {
 
 void fail_at_caller(const Cause& cause) {
   const int error = [&] {
-    const Unwatched unwatched;
     Fault fault;
     capture_stack(fault.callers);
     return report_first(cause, fault);

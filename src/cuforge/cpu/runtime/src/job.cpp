@@ -14,7 +14,6 @@
 #include <sched.h>
 #endif
 
-#include "observer.h"
 #include "worker.h"
 
 namespace cuforge {
@@ -256,7 +255,6 @@ void fail_kernel(int error, const char* reason) {
 }
 
 void recruit_worker(Worker& worker) {
-  const Unwatched unwatched;
   const std::lock_guard<std::mutex> lock(pool().mutex);
   Job& job = *this_worker->job;
   if (worker.blocks.next < worker.blocks.end) job.returned.push_back(worker.blocks);

@@ -24,7 +24,6 @@ extern "C" {
 
 // Each thread has its own, since computing the arguments may let other threads run.
 void* cudaGetParameterBuffer(std::size_t, std::size_t size) {
-  const Unwatched unwatched;
   std::vector<Line>& buffer = this_worker->child_arguments[thread_rank()];
   buffer.resize(size / sizeof(Line) + 1);
   if (observer) observer->heap_allocated(buffer.data(), size);
@@ -34,7 +33,6 @@ void* cudaGetParameterBuffer(std::size_t, std::size_t size) {
 void cuforge_launch(const Kernel* kernel, const void* arguments, const dim3& blocks,
                     const dim3& threads, unsigned shared, unsigned long long stream,
                     const Site& site) {
-  const Unwatched unwatched;
   if (observer) observer->heap_freed(arguments);
   const auto handle = reinterpret_cast<cudaStream_t>(stream);
   const Grid grid{kernel, {blocks, threads, shared, handle, false, site}, arguments};

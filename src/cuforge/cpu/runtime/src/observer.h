@@ -49,11 +49,4 @@ class Observer {
 
 extern Observer* observer;
 
-// Marks the runtime's own work within a kernel. The linker may have given it the program's
-// instrumented copy of a function of the C++ library. No thread may wait while one exists.
-struct Unwatched {
-  const bool before = std::exchange(flags.unwatched, flags.in_kernel);
-  ~Unwatched() { flags.unwatched = before; }
-};
-
 }  // namespace cuforge

@@ -5,7 +5,6 @@
 #include <mutex>
 #include <set>
 
-#include "observer.h"
 #include "worker.h"
 
 namespace cuforge {
@@ -75,7 +74,6 @@ void log_api_error(int code, const char* error_name, const char* call, const std
 }
 
 void report(const Report& finding) {
-  const Unwatched unwatched;
   Log& log = the_log();
   const std::lock_guard<std::mutex> lock(log.mutex);
   const std::string origin = finding.site.file ? place(finding.site, nullptr) : finding.message;
@@ -108,7 +106,6 @@ void report_and_exit(const Report& finding) {
 }
 
 void unsupported(const char* feature, Site site) {
-  const Unwatched unwatched;
   report_and_exit({"cpu-unsupported", "error",
                    std::string("the CPU device does not support ") + feature,
                    "Run the program on a GPU.", site, running_kernel()});
@@ -121,7 +118,6 @@ void may_differ(const char* message, const char* fix, Site site) {
   if (last_message == message && last.file == site.file && last.line == site.line) return;
   last = site;
   last_message = message;
-  const Unwatched unwatched;
   report({"cpu-result-may-differ", "warning", message, fix, site, running_kernel()});
 }
 

@@ -8,7 +8,6 @@
 #include <string>
 #include <thread>
 
-#include "observer.h"
 #include "report.h"
 #include "worker.h"
 
@@ -43,7 +42,6 @@ bool stands_as_before(Worker& w, const char* bottom) {
 }
 
 std::optional<double> start_other_work() {
-  const Unwatched unwatched;
   return start_work_beside_stall(admit_other_launches());
 }
 
@@ -110,7 +108,6 @@ void watch_for_stall(Worker& w, Site site, const char* state) {
 }
 
 void note_stuck(Worker& w, Site site) {
-  const Unwatched unwatched;
   const double now = seconds_now();
   if (now - w.spinning.last_seen_stuck > 1) w.spinning.stuck_since = now;
   w.spinning.last_seen_stuck = now;
@@ -131,7 +128,6 @@ void note_stuck(Worker& w, Site site) {
 }
 
 void report_absent_lane(Site site, unsigned lane, Site elsewhere) {
-  const Unwatched unwatched;
   report_and_exit({"cpu-deadlock", "error",
                    "deadlock in " + block_name() +
                        ": a warp function waits for its mask, but lane " + std::to_string(lane) +

@@ -31,7 +31,6 @@ struct ThreadFlags {
   bool is_split;       // the block runs as loops over its threads, so none of them can wait
   bool has_fibers;     // a thread of this block has waited, so they now run one by one
   bool progressed;     // something changed that another thread may be waiting for
-  bool unwatched;      // `check` is to pass over the accesses that follow
   unsigned fruitless;  // polls since then
   // While a whole block goes from one barrier to the next: the running thread, and the last.
   Thread* sweep;
