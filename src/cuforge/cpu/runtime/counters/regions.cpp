@@ -119,7 +119,7 @@ void cuforge::profiling::note_elements(const void* address, std::size_t size,
   if (!address) return;
   api::query("profile", [&] {
     const api::Allocation* found = api::find_allocation_near(address);
-    if (!found && !api::trusts_host_pointers) return;
+    if (!found) return;
     const auto usable = static_cast<unsigned>(std::min<std::size_t>(alignment, kWidest));
     elements()[as_number(found ? found->base : address)] = {size, usable, !found};
   });

@@ -16,9 +16,6 @@ extern "C" {
 #define CUFORGE_OR(value)
 #endif
 
-// From now on, a pointer that the API does not know passes as device memory.
-void cuforge_trust_host_pointers(void);
-
 // Errors
 cudaError_t cudaGetLastError(void);
 cudaError_t cudaPeekAtLastError(void);

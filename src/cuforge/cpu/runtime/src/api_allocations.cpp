@@ -13,8 +13,6 @@
 
 namespace cuforge::api {
 
-bool trusts_host_pointers = false;
-
 namespace {
 
 constexpr std::size_t kAlignment = 512;
@@ -185,5 +183,3 @@ void cuforge::register_variable(void* host_shadow, void* real, std::size_t size,
     entry.is_constant = space == Space::constant;
   });
 }
-
-void cuforge_trust_host_pointers() { cuforge::api::trusts_host_pointers = true; }

@@ -58,7 +58,4 @@ std::size_t used_memory();
 // Told of each copy, where a profile is made.
 inline void (*copy_observer)(const void* to, const void* from, std::size_t size) = nullptr;
 
-// Whether memory that is not in the table may be device memory, as Thrust's is.
-extern bool trusts_host_pointers;
-
 }  // namespace cuforge::api

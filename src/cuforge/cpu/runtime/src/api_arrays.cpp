@@ -38,8 +38,8 @@ char* texture_memory(void* pointer, const cudaChannelFormatDesc& format) {
   check_format(format);
   pointer = listed_address(pointer);
   const Allocation* found = find_allocation(pointer);
-  require(found || (pointer && trusts_host_pointers), "the pointer is not to device memory");
-  require(!found || !found->area || (static_cast<char*>(pointer) - found->base) % 512 == 0,
+  require(found, "the pointer is not to device memory");
+  require(!found->area || (static_cast<char*>(pointer) - found->base) % 512 == 0,
           "a texture's memory must be aligned to 512 bytes");
   return accessible_address(pointer);
 }

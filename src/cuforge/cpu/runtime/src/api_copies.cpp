@@ -52,7 +52,7 @@ void check(const Place& place, cudaExtent box, bool must_be_device, const char* 
     refuse("is from malloc in a kernel, which only kernels can use");
   } else if (is_among_areas(as_number(real_address(place.start)))) {
     refuse("has been freed, or lies outside its allocation");
-  } else if (must_be_device && !trusts_host_pointers) {
+  } else if (must_be_device) {
     refuse("is not device memory: check the direction, and that it is allocated and not freed");
   }
 }

@@ -146,7 +146,7 @@ cudaError_t cudaFree(void* pointer) {
     if (!pointer) return;
     forbid_in_capture();
     wait_for_device();
-    if (!trusts_host_pointers || find_allocation(pointer)) free_on_device(freeable(pointer));
+    free_on_device(freeable(pointer));
   });
 }
 

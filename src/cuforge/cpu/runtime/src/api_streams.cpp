@@ -27,11 +27,9 @@ Marks unfinished(cudaStream_t handle) {
   return unfinished(stream.queue);
 }
 
-// Thrust's algorithms are host code that uses device memory without a wait. A profile counts one
-// launch at a time.
+// A profile counts one launch at a time.
 bool runs_at_once(const Work& work) {
-  return (trusts_host_pointers || copy_observer) && work.type != cudaGraphNodeTypeEventRecord &&
-         !running_work_number();
+  return copy_observer && work.type != cudaGraphNodeTypeEventRecord && !running_work_number();
 }
 
 void create_stream(cudaStream_t* stream, unsigned flags, int priority) {
