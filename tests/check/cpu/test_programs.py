@@ -30,11 +30,12 @@ def check(cli, program, *options, **keywords):
 
 
 def marks(program):
+    """Lists each expected finding's id, file, line, and words that its message must have."""
     return sorted(
-        (found[1], file.name, number)
+        (found[1], file.name, number, found[3] or "")
         for file in (program.iterdir() if program.is_dir() else [program])
         for number, line in enumerate(file.read_text().splitlines(), 1)
-        if (found := re.search(r"// expect: (\S+)( on Linux)?", line))
+        if (found := re.search(r"// expect: ([\w-]+)( on Linux)?(?:: (.*))?", line))
         and (sys.platform == "linux" or not found[2])
     )
 
@@ -50,7 +51,10 @@ def test_each_bug_is_found_at_its_line(cli, program, compiler):
     result = check(cli, program, env={"CXX": compiler} if compiler else None)
 
     found = [(f["id"], Path(f["file"] or "").name, f["line"] or 0) for f in result.findings]
-    assert sorted(found) == marks(program), result.stdout + result.stderr
+    assert sorted(found) == [mark[:3] for mark in marks(program)], result.stdout + result.stderr
+    messages = dict(zip(found, (f["message"] for f in result.findings), strict=True))
+    for *place, words in marks(program):
+        assert words in messages[tuple(place)]
     assert result.code == bool(found)
 
 

@@ -15,7 +15,6 @@ from cuforge.check.model import finding_at
 from cuforge.cxx.excerpts import line_of
 from cuforge.findings import Finding, note
 
-_NOT_READY = 600  # the ordinary answer of cudaStreamQuery and cudaEventQuery
 _AT_THE_END = ("leak", "undestroyed")
 # Threads that pass the first such place fail at the next one.
 _ONE_FOR_A_KERNEL = ("barrier", "shared-overrun", "dynamic-overrun")
@@ -45,14 +44,12 @@ def _in_order(records: list[CpuRecord]) -> Iterator[Finding]:
     for record in records:
         if lacks_memory and record.kind in ("failed-call", "null"):
             continue
-        if record.kind == "failed-call" and record.facts["code"] != _NOT_READY:
+        if record.kind == "failed-call":
             finding = _of_failed_call(record, fetched=record.facts["number"] in fetched)
             if finding.severity == "error":
                 left_unwritten |= bool(_FILLS_MEMORY.search(record.facts["call"]))
                 lacks_memory |= record.facts["call"].startswith("cudaMalloc")
             yield finding
-        elif record.kind == "failed-call" and record.facts["call"].startswith("cudaEventElapsed"):
-            yield _finding(replace(record, kind="not-ready"))
         elif races and record is races[0]:
             yield from race_findings(races)
         elif record.kind in _ONE_FOR_A_KERNEL:

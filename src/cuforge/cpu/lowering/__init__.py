@@ -64,10 +64,7 @@ def finish(program: Program, optimised: str) -> str:
         if function.name in module.functions:
             lockstep.add_meetings(module, function, meeting)
     if program.options.variant == "check":
-        checking.list_callable_functions(program)
-        for function in module.defined():
-            checking.watch_bounds_and_calls(program, function)
-        checking.leave_gaps(program)
+        checking.add_checks(program)
     for function in module.defined():
         if not is_plain:
             watching.watch_accesses(program, function)

@@ -7,6 +7,7 @@ import functools
 import re
 from collections.abc import Mapping
 
+from cuforge.cpu.lowering.casts import aligned_sizes, spans_elements
 from cuforge.cpu.lowering.ir import Function, Instruction, Module, split, unquoted, value_of
 from cuforge.cpu.lowering.lines import field, place_of
 from cuforge.cpu.lowering.program import INDIRECT, DeviceVariable, Program, Space, call_graph
@@ -64,23 +65,41 @@ def _lines_of(file: str) -> list[bytes]:
         return []
 
 
-def watch_bounds_and_calls(program: Program, function: Function) -> None:
-    """Tests the indices of named variables, which have neighbours, and the targets of calls."""
-    definitions, names = function.definitions(), _local_names(program.module, function)
+def add_checks(program: Program) -> None:
+    _list_callable_functions(program)
+    cast_sizes = aligned_sizes(program.module)
+    for function in program.module.defined():
+        _watch_addresses(program, function, cast_sizes)
+        _watch_virtual_calls(program.module, function)
+    _leave_gaps(program)
+
+
+def _watch_addresses(program: Program, function: Function, cast_sizes: set[int]) -> None:
+    """Tests the indices of named variables, the alignment of casts, and the targets of calls."""
+    module = program.module
+    definitions, names = function.definitions(), _local_names(module, function)
     for block in function.blocks.values():
         rebuilt = []
         for each in block:
-            for pointer, _, _ in accesses(each):
+            for pointer, alignment, _ in accesses(each):
                 rebuilt += _bounds_test(program, definitions, names, each, pointer)
+                size = constant(size_of(module, each)) or 0
+                is_in_doubt = size in cast_sizes and alignment < size
+                if is_in_doubt and spans_elements(module, definitions, pointer, size):
+                    rebuilt.append(hook(module, each, "cast", f"ptr {pointer}", f"i32 {size}"))
             if each.callee.startswith("%"):
-                rebuilt.append(hook(program.module, each, "call", f"ptr {each.callee}"))
+                rebuilt.append(hook(module, each, "call", f"ptr {each.callee}"))
             rebuilt.append(each)
         block[:] = rebuilt
+
+
+def _watch_virtual_calls(module: Module, function: Function) -> None:
+    definitions = function.definitions()
     for block in function.blocks.values():
         for call in [each for each in block if each.callee.startswith("%")]:
-            load = _load_of_virtual_table(program.module, definitions, call)
+            load = _load_of_virtual_table(module, definitions, call)
             if load and load in block:
-                test = hook(program.module, call, "virtual_call", f"ptr {load.result}")
+                test = hook(module, call, "virtual_call", f"ptr {load.result}")
                 block.insert(block.index(load) + 1, test)
 
 
@@ -133,7 +152,7 @@ def _load_of_virtual_table(
     return table if accesses(table)[0].pointer in map(value_of, call.arguments) else None
 
 
-def list_callable_functions(program: Program) -> None:
+def _list_callable_functions(program: Program) -> None:
     """Puts each function whose address is taken among the module's literals."""
     kernels = {kernel.table for kernel in program.kernels}
     for name in call_graph(program.module)[INDIRECT]:
@@ -141,7 +160,7 @@ def list_callable_functions(program: Program) -> None:
             program.variables[name] = DeviceVariable("", "", Space.LITERAL, 1, 1)
 
 
-def leave_gaps(program: Program) -> None:
+def _leave_gaps(program: Program) -> None:
     """Leaves unused bytes after each variable, where an overrun through a pointer shows."""
     for name, listed in program.variables.items():
         variable = program.module.variables.get(name)

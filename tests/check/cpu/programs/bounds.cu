@@ -36,8 +36,8 @@ __global__ void device_array() {
 }
 __global__ void device_array_by_pointer(bool is_first) {
     float *first = table, *second = side;
-    if (is_first) first[64] = 1;  // expect: out-of-bounds on Linux
-    second[8] = by_side[0];  // expect: out-of-bounds on Linux
+    if (is_first) first[64] = 1;  // expect: out-of-bounds
+    second[8] = by_side[0];  // expect: out-of-bounds
 }
 __global__ void constant_array(float* out) {
     out[0] = 2 * weights[threadIdx.x];  // expect: out-of-bounds
@@ -65,25 +65,25 @@ __global__ void through_null(float* data) {
     data[threadIdx.x] = 1;  // expect: out-of-bounds
 }
 __global__ void of_the_stack(float* data) {
-    data[threadIdx.x] = 1;  // expect: out-of-bounds
+    data[threadIdx.x] = 1;  // expect: out-of-bounds: given a host pointer
 }
 __global__ void by_reference(float* data, const int& count) {
-    data[0] = count;  // expect: out-of-bounds
+    data[0] = count;  // expect: out-of-bounds: given a host pointer
 }
 __global__ void of_a_global(float* data) {
-    data[threadIdx.x] = 1;  // expect: out-of-bounds
+    data[threadIdx.x] = 1;  // expect: out-of-bounds: given a host pointer
 }
 __global__ void of_a_constant(const float* data, float* out) {
-    out[0] = data[1];  // expect: out-of-bounds
+    out[0] = data[1];  // expect: out-of-bounds: given a host pointer
 }
 __global__ void in_a_struct(View view) {
-    view.data[threadIdx.x] = 1;  // expect: out-of-bounds
+    view.data[threadIdx.x] = 1;  // expect: out-of-bounds: given a host pointer
 }
 __global__ void in_a_copied_struct(const View* view) {
-    view->data[threadIdx.x] = 1;  // expect: out-of-bounds
+    view->data[threadIdx.x] = 1;  // expect: out-of-bounds: given a host pointer
 }
 __global__ void of_a_variable(float* data) {
-    data[threadIdx.x] = 1;  // expect: out-of-bounds
+    data[threadIdx.x] = 1;  // expect: out-of-bounds: the host's address of `passed`
 }
 __global__ void device_heap(int count) {
     from_the_heap = static_cast<float*>(malloc(count * sizeof(float)));
@@ -121,9 +121,7 @@ int main() {
     both_ends<<<1, 64>>>(a, b);
     no_guard<<<1, 128>>>(a, b);
     device_array<<<1, 65>>>();
-#ifdef __linux__
     for (bool is_first : {true, false}) device_array_by_pointer<<<1, 1>>>(is_first);
-#endif
     constant_array<<<1, 5>>>(a);
     local_array<<<1, 1>>>(a, 4);
     shared_rows<<<1, 8>>>(a);

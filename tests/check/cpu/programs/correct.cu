@@ -16,6 +16,10 @@ struct Padded {
 struct Four {
     float a, b, c, d;
 };
+struct __attribute__((packed)) Packed {
+    char tag;
+    int value;
+};
 struct Large {
     float values[300];
 };
@@ -73,9 +77,17 @@ __global__ void copy_structs(const Padded* from, Padded* to) {
     __syncthreads();
     memcpy(&to[threadIdx.x], &staged[7 - threadIdx.x], sizeof item);
 }
+__device__ void load_vector(float* to, const float* from) { *(float4*)to = *(const float4*)from; }
 __global__ void loosely_aligned(float* data) {
+    __shared__ float staged[8];
+    __shared__ char bytes[16];
     Four* fours = reinterpret_cast<Four*>(data + 1);
     fours[1] = fours[0];
+    *(Four*)&staged[1] = fours[0];
+    ((Packed*)&bytes[threadIdx.x])->value = ((Packed*)bytes)[1].value = *(int*)data;
+    float first[4], between = 0, second[4];
+    load_vector(first, data);
+    load_vector(second, data);
 }
 __global__ void ordered(float* out) {
     __shared__ int s[128], flag, lock, sum;
@@ -149,7 +161,6 @@ int main() {
     fill_members<<<1, 8>>>(items);
     copy_structs<<<1, 8>>>(items, copies);
     copy_structs<<<1, 8>>>(copies, items);
-#ifdef __linux__
     curandState* state;
     float* values;
     cudaMalloc(&state, sizeof *state);
@@ -157,7 +168,6 @@ int main() {
     stored_by_libraries<<<1, 1>>>(state, values);
     cudaFree(state);
     cudaFree(values);
-#endif
     loosely_aligned<<<1, 1>>>(out);
     ordered<<<1, 128>>>(out);
     take_from_the_heap<<<1, 1>>>(kept);

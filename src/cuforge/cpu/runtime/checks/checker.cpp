@@ -84,12 +84,14 @@ class Checker final : public Observer {
 
   void call_failed(const api::Call& call, int error, const std::string& detail) override {
     Record record{"failed-call", detail, stack_from(), {}, call.site, call.kernel};
-    record.fields = ",\"call\":" + json_text(call.name) + ",\"code\":" + std::to_string(error) +
+    record.fields = ",\"call\":" + json_text(call.name) +
                     ",\"error\":" + json_text(cudaGetErrorName(static_cast<cudaError_t>(error)));
     last_failure = failures_.try_emplace({record.stack, error}, failures_.size()).first->second;
     record.fields += ",\"number\":" + std::to_string(last_failure);
     write_record(record);
   }
+
+  void timed_too_early() override { write_record({"not-ready", "", stack_from()}); }
 
   void error_fetched() override {
     const Busy busy;

@@ -135,7 +135,10 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
       require(!(event->flags & cudaEventDisableTiming),
               "an event was created with cudaEventDisableTiming", cudaErrorInvalidResourceHandle);
     }
-    if (!start->mark.is_reached() || !end->mark.is_reached()) return Marks{start->mark, end->mark};
+    if (!start->mark.is_reached() || !end->mark.is_reached()) {
+      if (cuforge::observer) cuforge::observer->timed_too_early();
+      return Marks{start->mark, end->mark};
+    }
     given(milliseconds) = std::chrono::duration<float, std::milli>(end->time - start->time).count();
     cuforge::report(
         {"cpu-timing", "note",

@@ -26,6 +26,7 @@ class Observer {
   virtual void device_resets() = 0;
   virtual void module_loaded(const Module& module) = 0;
   virtual void call_failed(const api::Call& call, int error, const std::string& detail) = 0;
+  virtual void timed_too_early() = 0;  // by cudaEventElapsedTime, before an event is reached
   virtual void launching(const Grid& grid) = 0;
 
   // By cudaGetLastError or cudaPeekAtLastError.

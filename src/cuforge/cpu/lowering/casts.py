@@ -1,0 +1,44 @@
+"""Finds accesses that need more alignment on a GPU than clang's IR says.
+
+For `*(float4*)&tile[i]` and `reinterpret_cast<float4&>(data[i])`, clang keeps the alignment of a
+float, while nvcc takes that of the cast's type. A copy has no type in the IR, but full debug
+information lists the types that the file casts to.
+"""
+
+import re
+from collections.abc import Mapping
+
+from cuforge.cpu.lowering.ir import Instruction, Module, split
+from cuforge.cpu.lowering.lines import field
+from cuforge.cpu.lowering.types import layout, typed
+
+_WIDE_SIZES = (2, 4, 8, 16)
+
+
+def aligned_sizes(module: Module) -> set[int]:
+    """Collects the sizes for which each type that the file casts to is aligned to its size."""
+    aligned: dict[int, bool] = {}
+    units = re.findall(r"!\d+", module.metadata.get("!llvm.dbg.cu", ""))
+    lists = (module.metadata.get(field(module, unit, "retainedTypes"), "") for unit in units)
+    for node in re.findall(r"!\d+", " ".join(lists)):
+        while module.metadata.get(node, "").startswith("!DIDerivedType"):
+            node = field(module, node, "baseType")
+        bits = field(module, node, "size")
+        is_number = module.metadata.get(node, "").startswith("!DIBasicType")
+        if bits.isdigit() and (size := int(bits) // 8) in _WIDE_SIZES:
+            is_aligned = is_number or field(module, node, "align") == bits
+            aligned[size] = aligned.get(size, True) and is_aligned
+    return {size for size, holds in aligned.items() if holds}
+
+
+def spans_elements(
+    module: Module, definitions: Mapping[str, Instruction], pointer: str, size: int
+) -> bool:
+    """Says whether a pointer was made for an element of fewer than `size` bytes."""
+    while (step := definitions.get(pointer)) and step.op == "getelementptr":
+        first, base, *_ = split(step.text)
+        kind, pointer = typed(first)[0], typed(base)[1]
+        if (element := layout(module, re.sub(r"\[\d+ x |\]", "", kind))[0]) != size:
+            # clang writes the constant address of any member as a number of bytes.
+            return element < size and not (kind == "i8" and pointer[0] == "@")
+    return False
