@@ -23,7 +23,7 @@ class CompilerDriver:
     """Asks gcc or clang where it searches. `command` is empty for MSVC, whose variables say."""
 
     def __init__(self, command: Sequence[str], environment: Mapping[str, str]) -> None:
-        self._command = tuple(command)
+        self.command = tuple(command)
         self.environment = environment
         self._answers: dict[tuple[str, ...], str] = {}
 
@@ -53,7 +53,7 @@ class CompilerDriver:
 
     def with_link_depfile(self, step: Step) -> Step:
         # zig builds its C++ library before it answers, and has no such flag.
-        is_own = len(self._command) == 1 and step.command[0] == self._command[0]
+        is_own = len(self.command) == 1 and step.command[0] == self.command[0]
         if step.searches != "libraries" or not is_own:
             return step
         linker = (word for word in step.command if word.startswith(("-fuse-ld=", "--ld-path=")))
@@ -64,8 +64,8 @@ class CompilerDriver:
         return replace(step, command=(*step.command, flag), depfile=depfile)
 
     def _answer(self, *arguments: str) -> str:
-        if self._command and arguments not in self._answers:
-            self._answers[arguments] = self._ask([*self._command, *arguments])
+        if self.command and arguments not in self._answers:
+            self._answers[arguments] = self._ask([*self.command, *arguments])
         return self._answers.get(arguments, "")
 
     def _ask(self, command: list[str]) -> str:

@@ -65,7 +65,8 @@ class InputFinder:
         is_whole = listed is not None and all(map(self._is_file, read))
         inputs.files.update(read)
         folders = self._folders([*arguments.header_folders, *self._driver.header_folders])
-        if os.name == "nt":  # cl.exe also looks beside each file that led to the #include
+        # cl.exe also looks beside each file that led to the #include.
+        if os.name == "nt" and not self._driver.command:
             folders = self._folders([*folders, *map(os.path.dirname, read)])
         beside_source = self._folders([self._cwd, *map(os.path.dirname, read[:1])])
 

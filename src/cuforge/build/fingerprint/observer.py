@@ -1,5 +1,6 @@
 """Looks at files and folders, each once, and keeps what it saw as a Fingerprint."""
 
+import functools
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -27,6 +28,7 @@ class Observer:
         self._since = since
         self._earlier = earlier or Fingerprint()
         self._is_output = is_output
+        self._is_folder = functools.cache(os.path.isdir)
         self._signatures: dict[str, Signature] = {}
         self._names: dict[str, set[str]] = {}
         self._found: dict[tuple[tuple[str, ...], str], tuple[str, ...]] = {}
@@ -73,7 +75,7 @@ class Observer:
                 is_new |= name.lower() in self._earlier.missing.get(folder, ())
             folder = os.path.join(folder, name)
         path = folder
-        if os.path.isdir(path):
+        if self._is_folder(path):
             return None
         if is_new and not self._is_output(path):  # moving its folder in leaves a file's times alone
             self._signatures[path] = self.fingerprint.inputs[path] = UNKNOWN

@@ -97,7 +97,7 @@ def _failure(tools: CpuToolchain, log: str) -> CuforgeError:
 
 
 def _plan(tools: CpuToolchain, variant: Variant | None) -> Plan:
-    start = (*tools.cxx, *runtime_flags(tools), "-isystem", str(layout.INCLUDE), "-c")
+    start = (*tools.cxx, *runtime_flags(tools), f"-I{layout.INCLUDE}", "-w", "-c")
     start += (f"-I{layout.SOURCES}",)
     if variant:
         start += (f"-I{layout.HOOKS}", f"-I{layout.VARIANTS[variant]}")
@@ -106,7 +106,8 @@ def _plan(tools: CpuToolchain, variant: Variant | None) -> Plan:
         batch, output = f"{name}-batch.cpp", f"{name}.o"
         files[batch] = "".join(f"#include <{source.name}>\n" for source in sources).encode()
         depfile = f"{output}.d"
-        compile = (*start, batch, "-o", output, "-MD", "-MF", depfile)
+        # Without the system's headers, whose fingerprint can take longer than the compile.
+        compile = (*start, batch, "-o", output, "-MMD", "-MF", depfile)
         steps.append(Step("compile", name, compile, output, (batch,), depfile, "headers"))
     objects = tuple(step.output for step in steps)
     command = (*tools.archiver, "rcs", _LIBRARY, *objects)
