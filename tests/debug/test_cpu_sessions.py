@@ -16,6 +16,7 @@ needs_gdb = pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
 needs_lldb = pytest.mark.skipif(not glob.glob("/usr/bin/lldb*"), reason="needs lldb")
 
 SOURCE = Path(__file__).with_name("kernels.cu").read_text()
+MEMORY = Path(__file__).with_name("memory.cu").read_text()
 ARGUMENTS = ["a b", "$HOME", "it's", '"', "", "`id`", "*", "two\nlines"]
 ECHO = "".join(f"<{word}>\n" for word in ARGUMENTS)
 
@@ -23,7 +24,7 @@ ECHO = "".join(f"<{word}>\n" for word in ARGUMENTS)
 @pytest.fixture(scope="module")
 def plain(tmp_path_factory):
     cli = Cli(tmp_path_factory.mktemp("plain"))
-    cli.write({"k.cu": SOURCE})
+    cli.write({"k.cu": SOURCE, "m.cu": MEMORY})
     return cli
 
 
@@ -59,12 +60,19 @@ def test_gdb_stops_in_a_thread_and_follows_it_past_a_barrier(plain):
         ("maths::scale<float>", "factor", ["0.5", "0.5"]),
         ("fill", "blockDim.x", ["2", "2", "1"]),
         ("k.cu:22", "threadIdx.x", ["0", "1"]),
+        ("k.cu:7", "threadIdx.x", ["0", "1"]),
         ("twice", "value", ["0", "1", "2", "3"]),
     ],
 )
 def test_what_break_can_name(plain, name, expression, expected):
     commands = f"print {expression}; continue; " * len(expected)
     assert values(debug(plain, commands, "k.cu", "--break", name)) == expected
+
+
+@needs_lldb
+def test_lldb_stops_in_every_instance_of_a_template(plain):
+    said = debug(plain, "p factor; continue; " * 4, "k.cu", "--debugger=lldb", "--break=scale")
+    assert values(said) == ["3", "3", "0.5", "0.5"]
 
 
 @needs_gdb
@@ -124,6 +132,50 @@ def test_lldb_stops_in_a_thread_and_follows_it_past_a_barrier(plain):
     assert "launch.h" not in said
     assert ECHO in said
     assert "ended with 0" in said
+
+
+DEBUGGERS = [pytest.param("gdb", marks=needs_gdb), pytest.param("lldb", marks=needs_lldb)]
+
+
+def line_with(comment):
+    return 1 + MEMORY[: MEMORY.index(f"// {comment}")].count("\n")
+
+
+@pytest.mark.parametrize("debugger", DEBUGGERS)
+def test_each_kind_of_memory_prints(plain, debugger):
+    in_kernel = {
+        "data[2]": "12",
+        "view.data[3]": "13",
+        "*own.data": "7",
+        "weights[1]": "2",
+        "total": "41",
+        "managed": "5",
+        "dynamic[0]": "9",
+        "pairs[0].y": "8",
+        "blockIdx.x": "0",
+    }
+    on_host = {"data[0]": "41", "managed": "6"}
+    commands = "; ".join([*(f"p {x}" for x in in_kernel), "continue", *(f"p {x}" for x in on_host)])
+    stops = [f"--break=m.cu:{line_with(each)}" for each in ("in the kernel", "on the host")]
+    said = debug(plain, commands, "m.cu", "--debugger", debugger, *stops)
+    assert values(said) == [*in_kernel.values(), *on_host.values()], said
+
+
+@pytest.mark.parametrize("debugger", DEBUGGERS)
+@pytest.mark.parametrize("fault", ["null", "atomic", "misaligned", "host"])
+def test_a_fault_stops_at_its_line(plain, debugger, fault):
+    said = debug(plain, "run", "m.cu", "--debugger", debugger, "--", fault)
+    assert "SIGSEGV" in said
+    assert re.search(rf"m\.cu:{line_with(fault)}\b", said), said
+
+
+@pytest.mark.parametrize("debugger", DEBUGGERS)
+def test_step_stays_in_the_users_code(plain, debugger):
+    said = debug(
+        plain, "step; " * 16, "m.cu", "--debugger", debugger, "--break=main", "--break=use"
+    )
+    assert "// in the kernel" in said
+    assert set(re.findall(r" at (?:\S*/)?([^/\s:]+):\d", said)) == {"m.cu"}, said
 
 
 @needs_gdb

@@ -10,10 +10,10 @@ VARIANTS = {"check": _FOLDER / "runtime" / "checks", "profile": _FOLDER / "runti
 LOWER_STEP = _FOLDER / "lower_step.py"
 ADAPTERS = _FOLDER / "adapters"  # headers that fit other tools and libraries to the runtime
 CCCL_ADAPTERS = ADAPTERS / "cuforge_cccl"  # those for Thrust and libcu++
-# Keeps gdb's `step` out of these headers, wherever they are installed, and out of the C++ library.
+# Keeps gdb's `step` out of these headers, wherever they are installed, and the system's libraries.
 GDB_STEPPING = (
     *(f"skip -gfile cpu/runtime/include/{'*/' * depth}*.h" for depth in range(3)),
-    "skip -rfunction ^(std|cuforge)::",
+    "skip -rfunction ^(std::|cuforge::|__[a-z])",
 )
 
 

@@ -1,11 +1,9 @@
 """Builds the command line of gdb and of cuda-gdb."""
 
-import json
 from pathlib import Path
 
 from cuforge.cpu.layout import GDB_STEPPING
 from cuforge.debug.session import Session
-from cuforge.system.demangle import demangle
 from cuforge.system.programs import ask
 
 _GPU_ONLY = Path(__file__).with_name("gpu_only.gdb")
@@ -30,7 +28,7 @@ def gdb_command(session: Session, *, is_interactive: bool) -> list[str]:
     if session.on_cpu:
         late.append("set breakpoint pending auto")
     if session.stops:
-        late += ["python cuforge_move_breakpoints()"] * late[0].startswith("python") + ["run"]
+        late.append("run")
     return [
         session.debugger.path,
         "-q",
@@ -45,10 +43,7 @@ def gdb_command(session: Session, *, is_interactive: bool) -> list[str]:
 def _hooks(session: Session) -> list[str]:
     if not _has_python(session, "gdb"):
         return list(GDB_STEPPING)
-    kernels = [(k.symbol, k.body, demangle(k.symbol)) for k in session.kernels if k.body]
-    facts = session.scratch / "facts.json"
-    facts.write_text(json.dumps({"kernels": kernels, "setup": GDB_STEPPING}))
-    return [f"python CUFORGE_FACTS = {str(facts)!a}", f"source {_HOOKS}"]
+    return [f"python CUFORGE_SETUP = {GDB_STEPPING!a}", f"source {_HOOKS}"]
 
 
 def _has_python(session: Session, name: str) -> bool:

@@ -1,14 +1,11 @@
-# On the CPU device a kernel's name belongs to a host function that launches its body. These hooks
-# hide that. The file CUFORGE_FACTS has the symbols of both, and the name, of each kernel.
+# For the CPU device: names the kernel and the thread at each stop, and keeps steps out of the
+# scheduler. The commands in CUFORGE_SETUP are run first, silently.
 python
-import json
+import re
 
-with open(CUFORGE_FACTS) as cuforge_file:
-    cuforge_facts = json.load(cuforge_file)
-cuforge_bodies = {symbol: body for symbol, body, _ in cuforge_facts["kernels"]}
-cuforge_names = {body: name for _, body, name in cuforge_facts["kernels"]}
-for cuforge_command in cuforge_facts["setup"]:
+for cuforge_command in CUFORGE_SETUP:
     gdb.execute(cuforge_command, to_string=True)
+cuforge_scheduler = re.compile(r"cuforge::.*\b(fiber_main|run_threads)\b")
 cuforge_shown = [None]
 
 
@@ -17,41 +14,22 @@ def cuforge_symbol_at(address):
     return gdb.execute(command, to_string=True).split()[0]
 
 
-def cuforge_move_breakpoints(_=None):
-    for point in gdb.breakpoints():
-        places = [each for each in getattr(point, "locations", ()) if each.address]
-        symbols = [cuforge_symbol_at(each.address) for each in places]
-        launchers = [pair for pair in zip(places, symbols) if pair[1] in cuforge_bodies]
-        for place, symbol in launchers:
-            if not place.enabled:
-                continue
-            place.enabled = False
-            if cuforge_bodies[symbol] not in symbols:
-                moved = gdb.Breakpoint(cuforge_bodies[symbol], temporary=point.temporary)
-                moved.condition = point.condition
-                print("Breakpoint %d replaces %d in the kernel." % (moved.number, point.number))
-                symbols.append(None)
-        if symbols.count(None) == len(places) > 0:
-            point.delete()
-
-
 def cuforge_position():
     frame = gdb.newest_frame()
     for _ in range(64):
         if frame is None:
             break
-        name = cuforge_names.get(cuforge_symbol_at(frame.pc()))
-        if name:
+        if frame.type() == gdb.NORMAL_FRAME and cuforge_symbol_at(frame.pc()).endswith(".thread"):
             values = [gdb.parse_and_eval(each) for each in ("blockIdx", "threadIdx")]
             numbers = tuple(int(value[axis]) for value in values for axis in "xyz")
-            return "[Kernel %s, block (%d,%d,%d), thread (%d,%d,%d)]" % (name, *numbers)
+            return "[Kernel %s, block (%d,%d,%d), thread (%d,%d,%d)]" % (frame.name(), *numbers)
         frame = frame.older()
     return None
 
 
 def cuforge_on_stop(event):
     is_step = type(event) is gdb.StopEvent
-    if is_step and "cuforge::run_threads<" in (gdb.newest_frame().name() or ""):
+    if is_step and cuforge_scheduler.match(gdb.newest_frame().name() or ""):
         print("This thread has left the kernel. Continuing.")
         gdb.execute("continue")
         return
@@ -64,6 +42,5 @@ def cuforge_on_stop(event):
     cuforge_shown[0] = position
 
 
-gdb.events.before_prompt.connect(cuforge_move_breakpoints)
 gdb.events.stop.connect(cuforge_on_stop)
 end

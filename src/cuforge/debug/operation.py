@@ -12,7 +12,6 @@ from cuforge.build.operation import build_program
 from cuforge.context.context import Context
 from cuforge.debug.choice import Debugger, choose_debugger
 from cuforge.debug.gdb import gdb_command
-from cuforge.debug.kernels import cpu_kernels, gpu_kernels
 from cuforge.debug.lldb import lldb_command
 from cuforge.debug.session import Session, hints
 from cuforge.debug.sources import renamed_sources
@@ -60,12 +59,9 @@ def _session(
     libraries = sorted(program.path.parent.glob("lib*.so"))
     content = b"\0".join(file.read_bytes() for file in (program.path, *libraries))
     on_cpu = isinstance(program.tools, CpuToolchain)
-    kernels = cpu_kernels(content) if on_cpu else gpu_kernels(content)
     renamed = renamed_sources(program.paths, scratch / "utf-8", encoding)
-    stops = [stop for each in wanted for stop in stops_for(each, content, kernels, renamed)]
-    return Session(
-        debugger, program.path, (), on_cpu, kernels, stops, renamed, program.paths.work, scratch
-    )
+    stops = [stop for each in wanted for stop in stops_for(each, content, renamed, on_cpu=on_cpu)]
+    return Session(debugger, program.path, (), on_cpu, stops, renamed, program.paths.work, scratch)
 
 
 def _attend(session: Session, program: Program, stdout: IO[Any] | None, reporter: Reporter) -> int:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cuforge.debug.choice import Debugger
-from cuforge.debug.kernels import Kernel
 from cuforge.debug.sources import Renamed
 from cuforge.debug.stops import Stop
 
@@ -16,7 +15,6 @@ class Session:
     program: Path
     arguments: Sequence[str]
     on_cpu: bool
-    kernels: Sequence[Kernel]
     stops: Sequence[Stop]  # with any, the program is started
     renamed: Sequence[Renamed]
     work: Path  # the folder in which the compiler ran

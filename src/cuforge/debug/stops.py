@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cuforge.debug.kernels import Kernel, has_function
+from cuforge.debug.kernels import Kernel, cpu_kernels, gpu_kernels, has_function
 from cuforge.debug.sources import Renamed
 from cuforge.findings import InputError, did_you_mean, error
 from cuforge.system.demangle import demangle
@@ -25,16 +25,19 @@ class Stop:
 
 
 def stops_for(
-    wanted: str, program: bytes, kernels: Sequence[Kernel], renamed: Sequence[Renamed]
+    wanted: str, program: bytes, renamed: Sequence[Renamed], *, on_cpu: bool
 ) -> list[Stop]:
     if place := _FILE_AND_LINE.fullmatch(wanted):
         return _at_line(place[1], int(place[2]), program, renamed)
+    kernels = cpu_kernels(program) if on_cpu else gpu_kernels(program)
     name = re.split("[<(]", wanted)[0].strip()
     named = [each for each in kernels if f"::{each.name}".endswith(f"::{name.lstrip(':')}")]
     if named and name != wanted.strip():
         named = _instances(wanted, named)
+    if named and on_cpu:
+        return [Stop(f"{each.symbol}.thread") for each in named]
     if named:
-        return list(dict.fromkeys(_at_kernel(each, named, program) for each in named))
+        return list(dict.fromkeys(_at_gpu_kernel(each, named, program) for each in named))
     names = sorted({each.name for each in kernels})
     short = {each.rpartition("::")[2] for each in names}
     is_misplaced_kernel = name.rpartition("::")[2] in short and "::" in name
@@ -45,12 +48,7 @@ def stops_for(
     raise _unknown(f"the program has no kernel or function `{wanted}`", fix)
 
 
-def _at_kernel(kernel: Kernel, namesakes: list[Kernel], program: bytes) -> Stop:
-    if kernel.body == "":
-        fix = "Leave out --config for the debug configuration, or give a FILE:LINE."
-        raise _unknown(f"this optimised build has inlined the body of {kernel.name}", fix)
-    if kernel.body:
-        return Stop(kernel.body)
+def _at_gpu_kernel(kernel: Kernel, namesakes: list[Kernel], program: bytes) -> Stop:
     # cuda-gdb finds a template only by its symbol, which for other kernels the stub may misspell.
     if "<" in demangle(kernel.symbol):
         return Stop(kernel.symbol, has_host_twin=True, twin_is_hit=True)

@@ -3,6 +3,7 @@
 import re
 
 from cuforge.cpu.lowering import calls
+from cuforge.cpu.lowering.debugging import describe_dynamic_shared
 from cuforge.cpu.lowering.flow import reachable
 from cuforge.cpu.lowering.ir import (
     GLOBAL,
@@ -81,6 +82,8 @@ def read(text: str, options: Options) -> Program:
     _resolve_aliases(module)
     for variable in module.variables.values():
         _list_variable(program, variable)
+    if "FullDebug" in text:
+        describe_dynamic_shared(program, {new: old for old, new in names.items()})
     for function in module.defined():
         if "ptx_kernel " in function.returns:
             _list_kernel(program, function)

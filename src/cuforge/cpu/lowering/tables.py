@@ -30,20 +30,17 @@ def list_bound_variables(program: Program) -> None:
     graph, used = call_graph(module), references(module)
     edges = {name: [*used.get(name, ()), *graph.get(name, ())] for name in {*used, *graph}}
     bound = [name for name, each in program.variables.items() if each.space.is_bound]
+    # Debuggers show these even where nothing uses them.
+    built_in = [name for name in bound if program.variables[name].space >= Space.THREAD_INDEX]
     tables = {kernel.table for kernel in program.kernels}
     elsewhere = {name for name, each in module.functions.items() if not each.blocks} - tables
     elsewhere = {name for name in elsewhere if not calls.is_provided(name)} | {INDIRECT}
     for kernel in program.kernels:
-        reached = reachable(edges, [kernel.thread_function])
-        # Debuggers show the built-in ones even where nothing uses them.
-        kernel.variables = [
-            name
-            for name in bound
-            if name in reached or program.variables[name].space >= Space.THREAD_INDEX
-        ]
+        reached = reachable(edges, [kernel.thread_function, *built_in])
+        kernel.variables = [name for name in bound if name in reached]
         kernel.calls_elsewhere = not elsewhere.isdisjoint(reached)
     entries = [each.name for each in module.defined() if not each.linkage]
-    reached = reachable(edges, [*entries, INDIRECT])
+    reached = reachable(edges, [*entries, INDIRECT, *built_in])
     program.exported = [name for name in bound if name in reached]
 
 

@@ -63,12 +63,16 @@ char* map_area(Area wanted) {
   Areas& all = areas();
   const std::lock_guard<std::mutex> lock(all.mutex);
   const std::size_t size = mapped_size(wanted);
+  // A debugger can then follow the pointers that the program holds, which the host still cannot.
+  const bool is_for_debugger =
+      device_offset && !wanted.host_has_it && debugger_reads_hidden_pages();
   wanted.host_has_it &= device_offset != 0;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     char* const place = reinterpret_cast<char*>(find_room(all, size));
     if (!place) break;
-    if (wanted.host_has_it ? map_pages_twice(place, visible_address(place), size)
-                           : map_pages(place, size)) {
+    if (wanted.host_has_it || is_for_debugger ? map_pages_twice(place, visible_address(place), size)
+                                              : map_pages(place, size)) {
+      if (is_for_debugger) hide_pages(visible_address(place), size);
       wanted.start = place + wanted.before;
       return all.by_first_page.emplace(as_number(place), wanted).first->second.start;
     }
@@ -83,7 +87,7 @@ void unmap_area(const char* start) {
   const std::lock_guard<std::mutex> lock(all.mutex);
   auto& [first_page, area] = *std::prev(all.by_first_page.upper_bound(as_number(start)));
   char* const place = area.start - area.before;
-  if (area.host_has_it) {
+  if (area.host_has_it || (device_offset && debugger_reads_hidden_pages())) {
     unmap_pages_twice(place, visible_address(place), mapped_size(area));
   } else {
     unmap_pages(place, mapped_size(area));

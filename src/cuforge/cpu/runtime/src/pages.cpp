@@ -13,6 +13,7 @@
 #include <unistd.h>
 #endif
 
+#include <cstring>
 #include <string>
 
 namespace cuforge {
@@ -46,6 +47,13 @@ void protect_page_before(char* end) {
   DWORD before;
   VirtualProtect(end - reinterpret_cast<std::size_t>(end) % kPage - kPage, kPage, PAGE_READONLY,
                  &before);
+}
+
+bool debugger_reads_hidden_pages() { return false; }
+
+void hide_pages(void* place, std::size_t size) {
+  DWORD before;
+  VirtualProtect(place, size, PAGE_NOACCESS, &before);
 }
 
 bool is_readable(const void* address) {
@@ -103,7 +111,9 @@ bool map_pages_twice(void* place, void* other_place, std::size_t size) {
   int sharing = MAP_SHARED;
 #ifdef MAP_POPULATE
   // A file gets no huge pages, and a fault for each page would dominate the first kernel's time.
-  if (size >= 4 * kHugePage && size <= host_memory() / 16) sharing |= MAP_POPULATE;
+  if (size >= 4 * kHugePage && size <= host_memory() / 16 && !debugger_reads_hidden_pages()) {
+    sharing |= MAP_POPULATE;
+  }
 #endif
   const bool first = ftruncate(file, round_up(size, sysconf(_SC_PAGESIZE))) == 0 &&
                      map_at(place, size, sharing, file);
@@ -125,6 +135,21 @@ void protect_page_before(char* end) {
   if (page <= 4 * kPage)  // a larger one might reach beyond the caller's padding
     mprotect(end - reinterpret_cast<std::size_t>(end) % page - page, page, PROT_READ);
 }
+
+bool debugger_reads_hidden_pages() {
+  static const bool is_traced = [] {
+    char status[1024] = {};
+    const int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    if (file < 0) return false;
+    const bool was_read = read(file, status, sizeof status - 1) > 0;
+    close(file);
+    return was_read && std::strstr(status, "\nTracerPid:") &&
+           !std::strstr(status, "\nTracerPid:\t0\n");
+  }();
+  return is_traced;
+}
+
+void hide_pages(void* place, std::size_t size) { mprotect(place, size, PROT_NONE); }
 
 // The system refuses to copy from such an address, where the program's own read would fault.
 bool is_readable(const void* address) {

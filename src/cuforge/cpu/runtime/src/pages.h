@@ -22,6 +22,10 @@ void unmap_pages_twice(void* place, void* other_place, std::size_t size);
 // Makes the last whole page before `end` read-only.
 void protect_page_before(char* end);
 
+// Whether a debugger is attached that reads pages which `hide_pages` has closed to the program.
+bool debugger_reads_hidden_pages();
+void hide_pages(void* place, std::size_t size);
+
 bool is_readable(const void* address);
 // Whether the address is in the loaded file of the program or of a library.
 bool is_in_image(const void* address);

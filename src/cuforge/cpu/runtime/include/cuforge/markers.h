@@ -7,11 +7,13 @@
 #ifdef __CUDA_ARCH__
 #define __device__ __attribute__((device, no_profile_instrument_function))
 #define __host__ __attribute__((host, disable_tail_calls))
+#define __global__ __attribute__((global))
 #else
 #define __device__ __attribute__((device))
 #define __host__ __attribute__((host))
+// The host's stub gets no lines, or a breakpoint on the kernel's first line would stop there too.
+#define __global__ __attribute__((global, nodebug))
 #endif
-#define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #ifdef __CUDA_ARCH__
