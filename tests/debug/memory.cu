@@ -14,7 +14,8 @@ extern "C" __global__ void use(int* data, View view) {
   int local = min(7, data[0]);
   View own{&local};
   dynamic[0] = __shfl_sync(1, 9, 0);
-  pairs[0].y = 8;
+  const int2 pair{9, 8};
+  pairs[0] = pair;
   atomicAdd(&total, weights[0]);
   cooperative_groups::this_thread_block().sync();
   data[0] = total;  // in the kernel

@@ -172,7 +172,7 @@ def test_a_fault_stops_at_its_line(plain, debugger, fault):
 @pytest.mark.parametrize("debugger", DEBUGGERS)
 def test_step_stays_in_the_users_code(plain, debugger):
     said = debug(
-        plain, "step; " * 16, "m.cu", "--debugger", debugger, "--break=main", "--break=use"
+        plain, "step; " * 17, "m.cu", "--debugger", debugger, "--break=main", "--break=use"
     )
     assert "// in the kernel" in said
     assert set(re.findall(r" at (?:\S*/)?([^/\s:]+):\d", said)) == {"m.cu"}, said

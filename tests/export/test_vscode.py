@@ -7,6 +7,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -71,6 +72,13 @@ def assert_clangd_accepts(folder):
         checked = subprocess.run(command, capture_output=True, text=True)
         assert "Compile command from CDB" in checked.stderr
         assert checked.returncode == 0, checked.stderr
+
+
+@on_linux
+def test_clangd_reads_the_headers_of_the_cpu_device(cli):
+    cli.write({"cuforge.toml": "", "src/a.cu": Path(__file__).with_name("editor.cu").read_text()})
+    cli.ok("build", "--device", "cpu")
+    assert_clangd_accepts(cli.folder)
 
 
 @pytest.mark.nvcc

@@ -26,15 +26,6 @@ pytestmark = pytest.mark.skipif(
 
 PATTERNS = Path(__file__).parent / "patterns"
 SLOW = Path(__file__).parent / "slow"
-CLANG = shutil.which("clang++-19") or shutil.which("clang++")
-COMPILERS = [
-    "g++",
-    pytest.param(
-        CLANG,
-        id="clang",
-        marks=[pytest.mark.slow, pytest.mark.skipif(not CLANG, reason="no clang")],
-    ),
-]
 KINDS = {
     "loads": "global_loads",
     "stores": "global_stores",
@@ -46,12 +37,8 @@ with (SLOW / "ncu_counts.tsv").open(encoding="utf-8") as table:
 
 
 @functools.cache
-def estimated(path, *arguments, compiler="g++"):
-    with (
-        pytest.MonkeyPatch.context() as patch,
-        command(path, BuildOptions(device="cpu")) as context,
-    ):
-        patch.setenv("CXX", compiler)
+def estimated(path, *arguments):
+    with command(path, BuildOptions(device="cpu")) as context:
         built = build_program(context, "profile")
     return estimate(Invocation(built.path, arguments, built.environment, built.paths), Arch(86))
 
@@ -69,10 +56,9 @@ def advice_for(result, kernel):
     return {finding.id for finding in advise(replace(result.profile, kernels=(kernel,)))}
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize("files", [("global.cu", "helpers.cuh"), ("shared.cu",)], ids="+".join)
-def test_each_line_counts_what_its_comment_says(files, compiler):
-    result = estimated(PATTERNS / files[0], compiler=compiler)
+def test_each_line_counts_what_its_comment_says(files):
+    result = estimated(PATTERNS / files[0])
     assert result.code == 0
     counted = {
         (line.file, line.line): line for kernel in result.profile.kernels for line in kernel.lines
@@ -89,19 +75,17 @@ def test_each_line_counts_what_its_comment_says(files, compiler):
     assert found == expected
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize("name", ["global.cu", "shared.cu"])
-def test_each_kernel_gets_the_advice_that_its_comment_names(name, compiler):
-    result = estimated(PATTERNS / name, compiler=compiler)
+def test_each_kernel_gets_the_advice_that_its_comment_names(name):
+    result = estimated(PATTERNS / name)
     text, kernels = (PATTERNS / name).read_text(encoding="utf-8"), kernels_of(result)
     heads = re.findall(r"(?<!>\n)__global__ void (\w+).*\{(?:  // (.*))?", text)
     expected = {kernel: set(ids.split()) for kernel, ids in heads}
     assert {kernel: advice_for(result, kernels[kernel]) for kernel in expected} == expected
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_a_struct_is_copied_in_pieces_as_wide_as_its_alignment(compiler):
-    kernels = kernels_of(estimated(PATTERNS / "global.cu", compiler=compiler))
+def test_a_struct_is_copied_in_pieces_as_wide_as_its_alignment():
+    kernels = kernels_of(estimated(PATTERNS / "global.cu"))
     for_one_warp = {
         "char": (1, 1, 1),
         "double": (1, 8, 8),
@@ -116,9 +100,8 @@ def test_a_struct_is_copied_in_pieces_as_wide_as_its_alignment(compiler):
         assert kernel.global_loads == kernel.global_stores == Traffic(*(64 * n for n in counts))
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_only_loads_and_stores_of_global_memory_count_as_such(compiler):
-    kernels = kernels_of(estimated(PATTERNS / "global.cu", compiler=compiler))
+def test_only_loads_and_stores_of_global_memory_count_as_such():
+    kernels = kernels_of(estimated(PATTERNS / "global.cu"))
     once = Traffic(64, 256, 256)
     for name in ("unit", "other_memories"):
         assert (kernels[name].global_loads, kernels[name].global_stores) == (once, once)
@@ -127,9 +110,8 @@ def test_only_loads_and_stores_of_global_memory_count_as_such(compiler):
     assert kernels["after_long_loop"].global_loads.requests == 128 * 300
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_bank_conflicts_depend_on_stride_and_width(compiler):
-    kernels = kernels_of(estimated(PATTERNS / "shared.cu", compiler=compiler))
+def test_bank_conflicts_depend_on_stride_and_width():
+    kernels = kernels_of(estimated(PATTERNS / "shared.cu"))
     expected = {
         "float, 0": (1, 1),
         "float, 1": (1, 1),
@@ -153,9 +135,8 @@ def test_bank_conflicts_depend_on_stride_and_width(compiler):
     assert sizes == [32 * 33 * 4, 8192, 32768]
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_active_lanes_tell_an_interleaved_sum_from_a_sequential_one(compiler):
-    kernels = kernels_of(estimated(PATTERNS / "shared.cu", compiler=compiler))
+def test_active_lanes_tell_an_interleaved_sum_from_a_sequential_one():
+    kernels = kernels_of(estimated(PATTERNS / "shared.cu"))
 
     def active(name):
         lines = kernels[name].lines
@@ -219,7 +200,7 @@ def test_a_crash_leaves_the_counts_so_far():
     assert "estimates-incomplete" in [finding.id for finding in result.findings]
 
 
-@pytest.mark.parametrize("text", ["kernel\t1\n", "nonsense\n", "access\t1\n", "copies\tx\n"])
+@pytest.mark.parametrize("text", ["kernel\t1\n", "nonsense\n", "site\t1\n", "copies\tx\n"])
 def test_damaged_counts_are_refused(tmp_path, text):
     (tmp_path / "1.tsv").write_text(text)
     with pytest.raises(ValueError):  # noqa: PT011

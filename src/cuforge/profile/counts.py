@@ -13,10 +13,10 @@ _DIRECTIONS = {(0, 1): "host to device", (1, 0): "device to host", (1, 1): "devi
 
 @dataclass(frozen=True)
 class Site:
-    """One access, or one stretch of code without jumps, as reached through one chain of calls."""
+    """One access, or one stretch of a line without jumps, as reached through one chain of calls."""
 
-    path: tuple[str, ...]  # code addresses, from the kernel's body inwards
-    is_branch: bool
+    path: tuple[str, ...]  # code addresses, from the kernel inwards
+    length: int  # of a stretch, in a GPU's instructions
     steps: int  # one for each time that a warp came here
     lane_steps: int
     traffic: tuple[Traffic, ...]  # global loads and stores, then shared ones
@@ -59,8 +59,8 @@ def read_counts(folder: Path) -> Counts:
         for kind, *fields in rows:
             if kind == "kernel":
                 series.append(_series(fields))
-            elif kind in ("access", "branch") and series:
-                series[-1].sites.append(_site(kind, fields))
+            elif kind == "site" and series:
+                series[-1].sites.append(_site(fields))
             elif kind == "copies":
                 source, target, count, size, pageable = map(int, fields)
                 way = _DIRECTIONS.get((source, target), "other")
@@ -74,9 +74,8 @@ def read_counts(folder: Path) -> Counts:
 def _series(fields: list[str]) -> Series:
     launches, traced_launches, blocks, traced_blocks = map(int, fields[:4])
     columns, rows, layers, x, y, z, dynamic, static, overflowed, line = map(int, fields[4:14])
-    name, body, *file = fields[14:]
-    # The body is a lambda, whose type's name begins with that of the function around it.
-    full_name = demangle(f"_{body}") if body.startswith("Z") else name
+    name, symbol, *file = fields[14:]
+    full_name = demangle(symbol)
     return Series(
         full_name if name in full_name and not full_name.startswith("_Z") else name,
         "\t".join(file),
@@ -93,9 +92,9 @@ def _series(fields: list[str]) -> Series:
     )
 
 
-def _site(kind: str, fields: list[str]) -> Site:
-    steps, lane_steps, *numbers = map(int, fields[:14])
-    if len(fields) < 15:
+def _site(fields: list[str]) -> Site:
+    length, steps, lane_steps, *numbers = map(int, fields[:15])
+    if len(fields) < 16:
         raise ValueError("a row ends too early")
     traffic = tuple(Traffic(*numbers[start : start + 3]) for start in range(0, 12, 3))
-    return Site(tuple(fields[14:]), kind == "branch", steps, lane_steps, traffic)
+    return Site(tuple(fields[15:]), length, steps, lane_steps, traffic)

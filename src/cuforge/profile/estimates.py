@@ -1,6 +1,5 @@
 """Profiles with no GPU: runs the program on the CPU device, and models a GPU's counts."""
 
-import itertools
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,10 +18,6 @@ from cuforge.profile.counts import Counts, Series, Site, read_counts
 from cuforge.profile.model import KernelProfile, LineCounts, Profile, Profiled, Traffic
 
 Line = tuple[str, int]
-
-# Unoptimised host code is about this long for each instruction of a GPU's.
-_BYTES_FOR_INSTRUCTION = 20
-_LONGEST_STRETCH = 32  # instructions; beyond it, the gap is more likely code that never ran
 
 
 def estimate(invocation: Invocation, arch: Arch, figures: Sequence[KernelFigures] = ()) -> Profiled:
@@ -87,15 +82,13 @@ def _kernel(
 def _line_counts(sites: Sequence[Site], lines: Mapping[str, Line]) -> tuple[LineCounts, ...]:
     by_line: dict[Line | None, list[Site]] = defaultdict(list)
     for site in sites:
-        # The jumps within a shuffle or a barrier are the CPU device's own.
-        if not site.is_branch or site.path[-1] in lines:
+        # A library's code for the CPU device says nothing of its code for a GPU.
+        if not site.length or site.path[-1] in lines:
             innermost = next((lines[code] for code in site.path[::-1] if code in lines), None)
             by_line[innermost].append(site)
-    lengths = _lengths(sites)
     found = []
     for line, own in sorted(by_line.items(), key=lambda each: each[0] or ("", 0)):
         traffic = [sum(kind, Traffic()) for kind in zip(*(s.traffic for s in own), strict=True)]
-        weighted = [(lengths.get(site.path, 1), site) for site in own]
         found.append(
             LineCounts(
                 line[0] if line else None,
@@ -104,26 +97,11 @@ def _line_counts(sites: Sequence[Site], lines: Mapping[str, Line]) -> tuple[Line
                 global_stores=traffic[1],
                 shared_loads=traffic[2],
                 shared_stores=traffic[3],
-                instructions=sum(length * site.steps for length, site in weighted),
-                thread_instructions=sum(length * site.lane_steps for length, site in weighted),
+                instructions=sum(site.length * site.steps for site in own),
+                thread_instructions=sum(site.length * site.lane_steps for site in own),
             )
         )
     return tuple(found)
-
-
-def _lengths(sites: Sequence[Site]) -> dict[tuple[str, ...], int]:
-    """Estimates the instructions from each site to the next in its function."""
-
-    def position(path: tuple[str, ...]) -> tuple[tuple[str, ...], int]:
-        return path[:-1], int(path[-1].partition("@")[0], 16)
-
-    paths = sorted({site.path for site in sites}, key=position)
-    lengths = {}
-    for path, following in itertools.pairwise(paths):
-        if path[:-1] == following[:-1]:
-            gap = position(following)[1] - position(path)[1]
-            lengths[path] = min(round(gap / _BYTES_FOR_INSTRUCTION), _LONGEST_STRETCH)
-    return lengths
 
 
 def _with_figures(

@@ -33,6 +33,9 @@ __global__ void copy(const T* in, T* out) {
 __global__ void vector_fields(const float4* in, float* out) {
     out[I] = in[I].x + in[I].y + in[I].z + in[I].w;  // loads 16/16, stores 4/4
 }
+__global__ void fields_backwards(const float4* in, float* out) {
+    out[I] = in[I].w + in[I].z + in[I].y + in[I].x;  // loads 16/16, stores 4/4
+}
 __global__ void vector_call(const float4* a, const float4* b, float4* out) {
     out[I] = add(a[I], b[I]);  // loads 16/16, stores 16/16
 }
@@ -154,6 +157,7 @@ int main() {
     copy<<<8, 256>>>((Tight*)a, (Tight*)b);
     copy<<<8, 256>>>((Doubles*)a, (Doubles*)b);
     vector_fields<<<8, 256>>>((float4*)a, out);
+    fields_backwards<<<8, 256>>>((float4*)a, out);
     vector_call<<<8, 256>>>((float4*)a, (float4*)a + 8192, (float4*)b);
     loose_fields<<<8, 256>>>((Loose*)a, out);
     one_field<<<8, 256>>>((Tight*)b);

@@ -11,6 +11,7 @@ from cuforge.cpu.lowering import (
     arithmetic,
     calls,
     checking,
+    counting,
     lockstep,
     retarget,
     stack,
@@ -34,6 +35,8 @@ def prepare(text: str, options: Options) -> tuple[Program, list[Finding]]:
     lockstep.mark_unsynchronised(program)
     if options.variant == "check":
         checking.mark_kernel_ends(program)
+    if options.variant == "profile":
+        counting.mark_paths(program)
     return program, [*findings, *verdict.undefined_functions(program)]
 
 

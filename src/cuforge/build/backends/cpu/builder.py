@@ -70,7 +70,7 @@ class CpuBuilder(Builder):
         support = Support(str(runtime))
         if variant := self._variant:
             hooks = runtime_library(self._context, tools, environment, variant)
-            flags = hook_flags(tools, variant), host_hook_flags(tools, variant)
+            flags = hook_flags(variant), host_hook_flags(tools, variant)
             support = Support(str(runtime), *flags, str(hooks), variant)
         if self.windows and any(each.kind == "shared-lib" for each in staged.project.targets):
             support = replace(support, exports=module_definition(support.libraries))

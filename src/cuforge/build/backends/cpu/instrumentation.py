@@ -7,8 +7,6 @@ from cuforge.build.builder import Variant
 from cuforge.project.model import Project, Settings
 from cuforge.toolchain.choose.cpu import CpuToolchain
 
-_MACROS = {"check": "CUFORGE_CHECKING", "profile": "CUFORGE_PROFILING"}
-
 
 def as_written(project: Project, variant: Variant) -> Project:
     """Turns off the optimiser, which would merge, move and drop the accesses that are watched."""
@@ -17,15 +15,15 @@ def as_written(project: Project, variant: Variant) -> Project:
         flags = tuple(flag for flag in settings.host_flags if not flag.startswith(("-O", "-flto")))
         return replace(settings, optimize=False, host_flags=flags)
 
-    marked = Settings(defines=(_MACROS[variant],))
+    marked = Settings(defines=("CUFORGE_CHECKING",) if variant == "check" else ())
     return project.with_settings(
         lambda target: adapted(target.settings) + marked, lambda _, source: adapted(source.settings)
     )
 
 
-def hook_flags(tools: CpuToolchain, variant: Variant) -> tuple[str, ...]:
-    """Returns the flags that insert calls of compiler_hooks.h. The link never gets them."""
-    return _counting_flags(tools) if variant == "profile" else _checking_flags()
+def hook_flags(variant: Variant) -> tuple[str, ...]:
+    """Returns the flags that hook the host side of a .cu file. The link never gets them."""
+    return () if variant == "profile" else _checking_flags()
 
 
 def _checking_flags() -> tuple[str, ...]:
@@ -47,23 +45,3 @@ def host_hook_flags(tools: CpuToolchain, variant: Variant) -> tuple[str, ...]:
             *(["-Wno-tsan"] if (tools.version or ()) >= (11,) else []),
         )
     return (*flags, "-include", "cuforge/watched_libc.h")
-
-
-def _counting_flags(tools: CpuToolchain) -> tuple[str, ...]:
-    """Hooks calls and jumps too, which group threads as warps. See counters/entry_points.cpp."""
-    if tools.name == "gcc":
-        values = ("asan-instrumentation-with-call-threshold=0", "asan-stack=0", "asan-globals=0")
-        flags = ["-fsanitize=kernel-address", *(f"--param={value}" for value in values)]
-        return (*flags, "-finstrument-functions", "-fsanitize-coverage=trace-pc")
-    coverage = (f"-fsanitize-coverage-{each}" for each in ("type=2", "trace-pc", "no-prune"))
-    flags = past_the_driver("-fsanitize=thread", *coverage)
-    if tools.os == "windows":
-        # Its handlers would name __gcc_personality_v0, which Windows lacks. No kernel throws.
-        flags += ["-mllvm", "-tsan-handle-cxx-exceptions=0"]
-    return (*flags, *_every_read(tools))
-
-
-def _every_read(tools: CpuToolchain) -> tuple[str, ...]:
-    """Returns the flags that keep clang from dropping the hook for the read in `x += 1`."""
-    has_switch = (tools.version or ()) >= (11,) or tools.name == "zig"
-    return ("-mllvm", "-tsan-instrument-read-before-write") if has_switch else ()

@@ -11,16 +11,11 @@ namespace cuforge::counters {
 struct Region {
   std::uintptr_t start = 0;
   std::size_t size = 0;
-  bool is_counted = false;  // constant memory is not, nor are the runtime's own variables
+  bool is_counted = false;  // constant memory is not, nor are literals and threadIdx
   Space space = Space::global;
-  bool is_static = false;  // a __shared__ variable
-  unsigned skew = 0;       // how far past a boundary it starts here, where a GPU starts it on one
-  std::size_t element_size = 0;
-  unsigned element_alignment = 1;
+  unsigned skew = 0;  // how far past a boundary it starts here, where a GPU starts it on one
 
   bool holds(std::uintptr_t address) const { return address - start < size; }
-  // What a compiler knows of the alignment of an access of this many bytes.
-  unsigned alignment_of(std::size_t bytes) const;
 };
 
 // For the running block. It may take a lock, so callers keep the answer.

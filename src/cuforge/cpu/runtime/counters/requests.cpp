@@ -129,6 +129,22 @@ void Combiner::add_piece(WarpAccess piece) {
   const std::uintptr_t offset = first_address(piece) % piece.alignment;
   advance(piece, -offset);
   pending_.push_back({piece, byte_range(offset, piece.size), false});
+  absorb_earlier();
+}
+
+// Only the first field of a struct shows its alignment, and it may come after its neighbours.
+void Combiner::absorb_earlier() {
+  for (std::size_t index = pending_.size() - 1; index--;) {
+    Pending& last = pending_.back();
+    const WarpAccess& chunks = pending_[index].chunks;
+    if (chunks.space != last.chunks.space) continue;
+    if (chunks.is_store != last.chunks.is_store) break;
+    if (chunks.lanes != last.chunks.lanes || chunks.alignment >= last.chunks.alignment) continue;
+    const std::uintptr_t offset = offset_in(last.chunks, chunks);
+    if (offset + chunks.alignment > last.chunks.alignment) continue;
+    last.bytes |= pending_[index].bytes << offset;
+    pending_.erase(pending_.begin() + index);
+  }
 }
 
 void Combiner::issue(const Pending& pending, unsigned offset, unsigned width) {

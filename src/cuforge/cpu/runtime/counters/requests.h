@@ -52,6 +52,7 @@ class Combiner {
   };
 
   void add_piece(WarpAccess piece);
+  void absorb_earlier();
   void issue(const Pending& pending, unsigned offset, unsigned width);
 
   Sink sink_;

@@ -25,7 +25,6 @@ namespace {
 
 // Launches of one kernel with about the same number of threads: only they stand for each other.
 struct Series {
-  const char* body;
   LaunchConfig largest;
   std::uint64_t launches = 0;
   double threads = 0;
@@ -33,7 +32,6 @@ struct Series {
   std::uint64_t traced_launches = 0;
   std::uint64_t blocks = 0;
   std::uint64_t traced_blocks = 0;
-  std::size_t static_bytes = 0;
   bool overflowed = false;
   CountsByPath counts{};
 };
@@ -73,10 +71,10 @@ std::string describe(const Kernel& kernel, const Series& series) {
   std::string text =
       row("kernel", series.launches, series.traced_launches, series.blocks, series.traced_blocks,
           grid.x, grid.y, grid.z, block.x, block.y, block.z, series.largest.shared,
-          series.static_bytes, int{series.overflowed}, kernel.site.line);
-  text = text + "\t" + kernel.name + "\t" + series.body + "\t" + kernel.site.file + "\n";
+          kernel.static_shared, int{series.overflowed}, kernel.site.line);
+  text = text + "\t" + kernel.name + "\t" + kernel.symbol + "\t" + kernel.site.file + "\n";
   for (const auto& [path, counts] : series.counts) {
-    text += counts.is_branch ? "branch" : "access";
+    text += row("site", counts.length);
     for (const double value : counts.values) {
       // A whole number, since a program may have set a locale with decimal commas.
       text += row("", std::llround(value * series.threads / series.threads_stood_for));
@@ -131,10 +129,10 @@ void write_so_far(Tally& all, bool has_news) {
   all.seconds_writing += all.last_write - start;
 }
 
-void start_launch(Tally& all, const Grid& grid, const char* body) {
+void start_launch(Tally& all, const Grid& grid) {
   const double threads = thread_count(grid.config);
   const auto key = std::make_pair(grid.kernel, std::ilogb(threads));
-  Series& series = all.series.try_emplace(key, Series{body, grid.config}).first->second;
+  Series& series = all.series.try_emplace(key, Series{grid.config}).first->second;
   if (threads > thread_count(series.largest)) series.largest = grid.config;
   all.current = &series;
   all.sample = Sample(series.launches++, volume(grid.config.grid));
@@ -165,11 +163,11 @@ __attribute__((constructor(101))) void start_counting() {
 
 }  // namespace
 
-double block_starts(const Grid& grid, const char* body) {
+double block_starts(const Grid& grid) {
   Tally& all = tally();
   if (all.launch != launch_number()) {
     const std::lock_guard<std::mutex> lock(all.mutex);
-    if (all.launch != launch_number()) start_launch(all, grid, body);
+    if (all.launch != launch_number()) start_launch(all, grid);
     all.launch = launch_number();
   }
   return all.sample.weight_of(block_rank());
@@ -177,15 +175,12 @@ double block_starts(const Grid& grid, const char* body) {
 
 void add_block(const Trace& trace, double weight) {
   const CountsByPath counted = count_warps(trace);
-  std::size_t static_bytes = 0;
-  for (const auto& variable : trace.static_shared) static_bytes += variable.second;
   Tally& all = tally();
   const std::lock_guard<std::mutex> lock(all.mutex);
   Series& series = *all.current;
   for (const auto& [path, counts] : counted) series.counts[path].add(counts, weight);
   series.threads_stood_for += weight * trace.events.size();
   series.traced_blocks += 1;
-  series.static_bytes = std::max(series.static_bytes, static_bytes);
   series.overflowed |= trace.overflowed;
   write_so_far(all, --all.blocks_to_come == 0 && series.launches == 1);
 }

@@ -9,7 +9,7 @@ namespace cuforge::counters {
 
 // Every block of every launch calls this first. It gives the number of blocks that this one is to
 // stand for, and 0 if it is not to be traced.
-double block_starts(const Grid& grid, const char* body);
+double block_starts(const Grid& grid);
 void add_block(const Trace& trace, double weight);
 
 }  // namespace cuforge::counters

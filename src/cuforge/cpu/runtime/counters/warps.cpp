@@ -65,15 +65,11 @@ class WarpReplay {
     Counts& counts = counts_[event.place];
     counts.values[Counts::steps] += 1;
     counts.values[Counts::lane_steps] += __builtin_popcount(access.lanes);
-    if (event.action != Action::load && event.action != Action::store) return;
+    if (event.action == Action::stretch) return;
     if (trace_.places[event.place].walks) {
       access.alignment = std::min(access.alignment, access.size & -access.size);
     }
     combiner_.add(access);
-    if (!access.is_store && trace_.places[event.place].also_stores) {
-      access.is_store = true;
-      combiner_.add(access);
-    }
   }
 
   void count_request(const WarpAccess& request) {
@@ -97,7 +93,7 @@ class WarpReplay {
     whole.add(counts_[place], all / counts_[place].values[Counts::lane_steps]);
     // A warp stays in a loop as long as any of its lanes does.
     whole.values[Counts::steps] = std::max(whole.values[Counts::steps], most);
-    whole.is_branch = trace_.places[place].is_branch;
+    whole.length = trace_.places[place].length;
     total.add(whole, 1);
   }
 

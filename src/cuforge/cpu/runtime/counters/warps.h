@@ -13,10 +13,10 @@ struct Counts {
   // From `traffic` on: requests, transactions and ideal, of global loads and stores and then of
   // shared ones.
   std::array<double, traffic + 12> values{};
-  bool is_branch = false;
+  unsigned length = 0;  // in instructions; those of an access are in the stretch around it
 
   void add(const Counts& other, double weight) {
-    is_branch = other.is_branch;
+    length = other.length;
     for (std::size_t each = 0; each < values.size(); ++each) {
       values[each] += weight * other.values[each];
     }
