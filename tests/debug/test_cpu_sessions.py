@@ -93,6 +93,13 @@ def test_an_unknown_place_is_refused(plain, name, said):
 
 
 @needs_gdb
+def test_an_optimised_kernel_has_no_thread_to_stop_in(plain):
+    result = plain("debug", "k.cu", "--device=cpu", "--config=release", "--break=reverse", "--json")
+    assert (result.code, result.ids) == (2, ["breakpoint-not-found"])
+    assert "optimised build" in result.stderr
+
+
+@needs_gdb
 def test_json_is_alone_on_stdout(plain):
     result = plain.ok("debug", "k.cu", "--device", "cpu", "--json", stdin="run\n")
     assert (result.json["debugger"], result.json["exit_code"]) == ("gdb", 0)

@@ -7,7 +7,6 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings

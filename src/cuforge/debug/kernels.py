@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from cuforge.system.demangle import bare_name
 
 _NAME = rb"[\w$.\x80-\xff]"
-_CPU_THREAD = re.compile(rb"\0(%b+)\.thread(?=\0)" % _NAME)  # what each thread runs
+# On the CPU device, the function that runs one thread of a kernel, or a whole block.
+_CPU_ENTRY = re.compile(rb"\0(%b+)\.(thread|block)(?=\0)" % _NAME)
 _GPU_STUB = re.compile(rb"_ZL?([0-9]+)(__device_stub__Z%b+)\0" % _NAME)
 
 
@@ -14,11 +15,13 @@ _GPU_STUB = re.compile(rb"_ZL?([0-9]+)(__device_stub__Z%b+)\0" % _NAME)
 class Kernel:
     name: str  # with its namespaces, and without template arguments
     symbol: str
+    is_split: bool = False  # into loops over its threads, by an optimised build for the CPU device
 
 
 def cpu_kernels(program: bytes) -> list[Kernel]:
-    symbols = {found[1].decode(errors="replace") for found in _CPU_THREAD.finditer(program)}
-    return [Kernel(bare_name(symbol), symbol) for symbol in sorted(symbols)]
+    entries = {(name.decode(errors="replace"), kind) for name, kind in _CPU_ENTRY.findall(program)}
+    symbols = sorted({symbol for symbol, _ in entries})
+    return [Kernel(bare_name(each), each, (each, b"block") in entries) for each in symbols]
 
 
 def gpu_kernels(program: bytes) -> list[Kernel]:

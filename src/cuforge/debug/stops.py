@@ -35,7 +35,7 @@ def stops_for(
     if named and name != wanted.strip():
         named = _instances(wanted, named)
     if named and on_cpu:
-        return [Stop(f"{each.symbol}.thread") for each in named]
+        return [_at_cpu_kernel(each) for each in named]
     if named:
         return list(dict.fromkeys(_at_gpu_kernel(each, named, program) for each in named))
     names = sorted({each.name for each in kernels})
@@ -46,6 +46,13 @@ def stops_for(
     listed = f"Its kernels are {', '.join(names[:12])}." if names else "Give a FILE:LINE."
     fix = did_you_mean(name, [*names, *sorted(short)], listed)
     raise _unknown(f"the program has no kernel or function `{wanted}`", fix)
+
+
+def _at_cpu_kernel(kernel: Kernel) -> Stop:
+    if kernel.is_split:
+        fix = "Leave out --config for the debug configuration, or give a FILE:LINE."
+        raise _unknown(f"this optimised build runs the threads of {kernel.name} together", fix)
+    return Stop(f"{kernel.symbol}.thread")
 
 
 def _at_gpu_kernel(kernel: Kernel, namesakes: list[Kernel], program: bytes) -> Stop:

@@ -13,10 +13,8 @@ from cuforge.cpu.lowering.program import Program
 from cuforge.cpu.lowering.types import accesses, address_of, root_of
 from cuforge.cpu.lowering.watching import hook
 
-_FREE = frozenset(
-    """alloca phi zext sext trunc bitcast ptrtoint inttoptr freeze extractvalue insertvalue ret
-    unreachable""".split()
-)
+_FREE = {"alloca", "phi", "freeze", "extractvalue", "insertvalue", "ret", "unreachable"}
+_FREE |= {"zext", "sext", "trunc", "bitcast", "ptrtoint", "inttoptr"}
 
 
 def mark_paths(program: Program) -> None:
@@ -53,7 +51,7 @@ def _mark_stretches(module: Module, function: Function) -> None:
 
 
 def _is_issued(module: Module, definitions: Mapping[str, Instruction], each: Instruction) -> bool:
-    """Says whether a GPU, which keeps a thread's variables in registers, has such an instruction."""
+    """Says whether a GPU, which keeps local variables in registers, has such an instruction."""
     if each.op in _FREE or each.op[0] == "#":
         return False
     if each.op == "br":

@@ -33,8 +33,9 @@ def describe_dynamic_shared(program: Program, type_names: Mapping[str, str]) -> 
         element = _described(module, re.sub(r"\[\d+ x |\]", "", kind), type_names)
         if not ranges:
             continue
-        array = f"!DICompositeType(tag: DW_TAG_array_type, baseType: {element}, elements: !{{{ranges}}})"
-        fields = f'name: "{quoted(variable.name)}", scope: {unit}, type: {module.new_node(array)}'
+        shape = f"baseType: {element}, elements: !{{{ranges}}}"
+        array = module.new_node(f"!DICompositeType(tag: DW_TAG_array_type, {shape})")
+        fields = f'name: "{quoted(variable.name)}", scope: {unit}, type: {array}'
         node = module.new_node(f"distinct !DIGlobalVariable({fields}, isLocal: true)")
         node = module.new_node(f"!DIGlobalVariableExpression(var: {node}, expr: !DIExpression())")
         module.variables[name].options.append(f"!dbg {node}")
