@@ -46,7 +46,7 @@ def split_kernels(program: Program) -> None:
     # A function that was not inlined can wait only on a fiber.
     on_fibers = callers_of(graph, waiting) - (calls.WAITS - calls.FIBER_WAITS)
     for kernel in program.kernels:
-        if on_fibers.isdisjoint(graph[kernel.thread_function]):
+        if kernel.max_threads > 1 and on_fibers.isdisjoint(graph[kernel.thread_function]):
             _split(program, kernel, readers)
 
 
@@ -237,6 +237,8 @@ def _regions(
     function: Function, flow: Flow, waits: set[str], loops: list[Loop]
 ) -> dict[str, list[str]]:
     """Groups the blocks under heads, so that each region is entered only at its head."""
+    # The way back to the start of a loop around a split one comes from another region.
+    loops = [loop for loop in flow.loops if any(each.header in loop.blocks for each in loops)]
     heads = {flow.order[0], *waits, *(loop.header for loop in loops)}
     heads.update(target for loop in loops for _, target in flow.exits(loop))
     regions: dict[str, list[str]] = {}

@@ -1,4 +1,4 @@
-// The kernel that all of Thrust's algorithms run as, and their temporary memory.
+// The kernels that all of Thrust's algorithms run as, and their temporary memory.
 #pragma once
 
 #include <thrust/detail/temporary_buffer.h>
@@ -26,6 +26,17 @@ void launch(execution_policy<Policy>& policy, Index count, const Body& body) {
   const unsigned block = count < 256 ? count : 256, grid = (count + block - 1) / block;
   detail::triple_chevron shape(grid, block, 0, stream(policy));
   throw_on_error(shape.doit(algorithm_kernel<Body>, body, count), "parallel_for failed");
+}
+
+template <class Body>
+__global__ __launch_bounds__(1) void sequential_kernel(Body body) {
+  body();
+}
+
+template <class Policy, class Body>
+void launch_alone(execution_policy<Policy>& policy, const Body& body) {
+  detail::triple_chevron shape(1, 1, 0, stream(policy));
+  throw_on_error(shape.doit(sequential_kernel<Body>, body), "parallel_for failed");
 }
 
 // Waits, unless the policy is par_nosync.
@@ -71,7 +82,7 @@ __host__ __device__ void parallel_for(execution_policy<Policy>& policy, Function
 template <class Result, class Policy, class Function>
 Result fetch(execution_policy<Policy>& policy, Function function) {
   const Scratch<Result, Policy> on_device(policy, 1);
-  cuda_cub::launch(policy, 1, [function, result = on_device.get()] __device__(Index) mutable {
+  cuda_cub::launch_alone(policy, [function, result = on_device.get()] __device__() mutable {
     ::new (static_cast<void*>(result)) Result(function());
   });
   throw_on_error(cuda_cub::synchronize(policy), "failed to synchronize");
@@ -84,6 +95,13 @@ Result fetch(execution_policy<Policy>& policy, Function function) {
 template <class Result, class Policy, class Function>
 __host__ __device__ Result in_one_thread(execution_policy<Policy>& policy, Function function) {
   THRUST_CDP_DISPATCH((return cuda_cub::fetch<Result>(policy, function);), (return function();))
+}
+
+// The same for a function without a result, which need not wait under par_nosync.
+template <class Policy, class Function>
+__host__ __device__ void start_in_one_thread(execution_policy<Policy>& policy, Function function) {
+  THRUST_CDP_DISPATCH((cuda_cub::launch_alone(policy, function); cuda_cub::finish(policy);),
+                      (function();))
 }
 
 }  // namespace cuda_cub

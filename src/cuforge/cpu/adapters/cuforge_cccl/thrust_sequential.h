@@ -27,13 +27,12 @@ namespace cuda_cub {
   template <class Policy, class Input, class... Rest>                                          \
   __host__ __device__ auto name(execution_policy<Policy>& policy, Input first, Input last,     \
                                 Rest... rest) {                                                \
-    const auto body = [=](Index) {                                                             \
+    const auto body = [=] {                                                             \
       Sequential alone;                                                                        \
       name(alone, first, last, rest...);                                                       \
     };                                                                                         \
-    cuda_cub::parallel_for(policy, body, first == last ? 0 : 1);                               \
-    auto end = ::cuda::std::get<position>(::cuda::std::tie(rest...));                          \
-    return end += last - first;                                                                \
+    cuda_cub::start_in_one_thread(policy, body);                               \
+    return ::cuda::std::get<position>(::cuda::std::tie(rest...)) + (last - first);                                                                \
   }
 
 CUFORGE_ONE_TO_ONE(adjacent_difference, 0)

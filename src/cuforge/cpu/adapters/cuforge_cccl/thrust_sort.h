@@ -97,7 +97,7 @@ void launch_sort(execution_policy<Policy>& policy, Index count, Compare compare,
   const Scratch<char, Policy> scratch(policy, bytes + WithMemory::kAlignment);
   WithMemory memory;
   memory.next = scratch.get();
-  cuda_cub::launch(policy, 1, [memory, count, compare, keys, values...] __device__(Index) mutable {
+  cuda_cub::launch_alone(policy, [memory, count, compare, keys, values...] __device__() mutable {
     namespace sequential = system::detail::sequential;
     if constexpr (kByRadix) {
       cuda_cub::radix_sort<kDescending>(memory, count, keys, values...);
