@@ -182,6 +182,9 @@ class Engine:
 def _is_noise(line: str, step: Step | None) -> bool:
     if line.startswith("ninja: build stopped: subcommand"):
         return True
+    # mingw's g++ pads the type information that clang also makes, and its linker remarks on that.
+    if "duplicate section `.rdata$_ZT" in line and line.endswith("has different size"):
+        return True
     # cl.exe prints the name of each file that it compiles.
     return _WINDOWS and step is not None and line == os.path.basename(step.inputs[0])
 

@@ -28,7 +28,6 @@ def discover(survey: Survey) -> Machine:
         depends_on=tuple(sorted(survey.signatures)),
         driver=report.driver,
         processor=host.processor(),
-        fma=host.has_fma(),
         glibc=host.glibc_version(),
         hidden_gpus=report.hidden_gpus,
         nvidia_hardware=on_bus or bool(report.gpus or report.hidden_gpus),

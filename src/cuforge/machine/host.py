@@ -8,7 +8,6 @@ from cuforge.compat.versions import Version, parse_version
 from cuforge.machine.adapters import PCI_DEVICES, display_adapters
 
 WSL_LIBCUDA = "/usr/lib/wsl/lib/libcuda.so.1"
-_WINDOWS_AVX2 = 40
 
 
 def processor() -> str:
@@ -32,26 +31,6 @@ def processor_identity() -> str:
         except OSError:
             facts = ascii(os.uname())
     return f"{zlib.crc32(facts.encode(errors='replace')):08x}"
-
-
-def has_fma() -> bool:
-    if processor() != "x86_64":
-        return False
-    if sys.platform == "win32":
-        import ctypes
-
-        # Windows reports no FMA, but every processor with AVX2 has it.
-        return bool(ctypes.windll.kernel32.IsProcessorFeaturePresent(_WINDOWS_AVX2))
-    if sys.platform == "darwin":
-        from cuforge.system.programs import ask
-
-        return ask(("/usr/sbin/sysctl", "-n", "hw.optional.fma")).output.strip() == "1"
-    try:
-        with open("/proc/cpuinfo", encoding="ascii", errors="replace") as lines:
-            flags = next((line for line in lines if line.startswith("flags")), "")
-    except OSError:
-        return False
-    return {"avx", "fma"} <= set(flags.split())
 
 
 def glibc_version() -> Version | None:

@@ -121,7 +121,6 @@ class Machine:
     depends_on: tuple[str, ...] = ()  # files and folders whose change makes this description stale
     driver: Driver | None = None
     processor: str = "x86_64"
-    fma: bool = False  # an x86-64 processor that can fuse a multiplication and an addition
     glibc: Version | None = None
     hidden_gpus: tuple[Gpu, ...] = ()  # present, but hidden by CUDA_VISIBLE_DEVICES
     nvidia_hardware: bool = False  # an NVIDIA GPU is on the bus, or a driver says so

@@ -62,7 +62,9 @@ def test_openmp_in_a_cu_file_runs_on_gccs_library(cli):
 
 def test_flags_that_only_gcc_knows_are_kept_from_cu_files(cli):
     flags = ["-Werror", "-Wlogical-op", "-fipa-pta", "-fconcepts-diagnostics-depth=2", "-flto"]
-    manifest = f'format = 1\nname = "p"\nsources = ["."]\nhost-flags = {[*flags, "-funsigned-char"]}'
+    manifest = (
+        f'format = 1\nname = "p"\nsources = ["."]\nhost-flags = {[*flags, "-funsigned-char"]}'
+    )
     source = '#include <cstdio>\nint main() { printf("%d", char(-1)); }'
     cli.write({"cuforge.toml": manifest, "main.cu": source, "other.cpp": ""})
     result = run(cli, "--verbose", env={"CXX": "g++"})

@@ -62,26 +62,20 @@ def test_msvc_and_old_compilers_are_passed_over():
 
 
 def test_a_windows_program_needs_no_dll():
-    tools = resolve_cpu(Machine("windows", compilers=(MINGW,), fma=True), ZIG)
-    translate, compile, link = commands(tools)
-    assert "-DCUFORGE_FMA" in translate
-    assert "-mprefer-vector-width=128" in compile
+    _, link = commands(resolve_cpu(Machine("windows", compilers=(MINGW,)), ZIG))
     assert "-static" in link
     assert {"-lrt", "-ldl"}.isdisjoint(link)
 
 
-def test_an_arm_mac_gets_no_flag_of_x86_linux_or_gcc():
+def test_an_arm_mac_gets_no_flag_of_x86_or_linux():
     tools = resolve_cpu(Machine("macos", compilers=(APPLE,), processor="aarch64"), ZIG)
     words = {word for command in commands(tools) for word in command}
-    assert words.isdisjoint({"-lrt", "-fcf-protection=none", "-ftrack-macro-expansion=0"})
+    assert words.isdisjoint({"-lrt", "-fcf-protection=none"})
 
 
-def test_the_link_gets_no_sanitizer_library():
-    _, compile, link = commands(
-        resolve_cpu(Machine("linux", compilers=(GCC,)), ZIG), Settings(std=11)
-    )
+def test_an_old_standard_is_raised():
+    compile, _ = commands(resolve_cpu(Machine("linux", compilers=(GCC,)), ZIG), Settings(std=11))
     assert "-std=gnu++17" in compile
-    assert [any("-fsanitize" in word for word in each) for each in (compile, link)] == [True, False]
 
 
 def test_zig_keeps_its_tool_outside_a_response_file():

@@ -34,7 +34,6 @@ class CpuToolchain:
     cc: tuple[str, ...]
     archiver: tuple[str, ...]
     x86: bool
-    fma: bool
     backend: tuple[str, ...]  # the pinned clang with only the target, for LLVM IR
     clang: tuple[str, ...] = ()  # the same for .cu files, with the library headers of `cxx`
     processor_flags: tuple[str, ...] = ()  # for code that only this processor need run
@@ -58,7 +57,6 @@ def resolve_cpu(machine: Machine, zig_folder: PurePath) -> CpuToolchain:
         findings.append(warning("host-compiler-passed-over", message, "Unset CXX."))
     zig = str(zig_folder / ("zig.exe" if machine.os == "windows" else "zig"))
     target = (chosen and chosen.target) or f"{machine.processor}-{_SYSTEMS[machine.os]}"
-    x86 = target.startswith(("x86_64", "amd64"))
     tools = CpuToolchain(
         machine.os,
         "zig",
@@ -66,8 +64,7 @@ def resolve_cpu(machine: Machine, zig_folder: PurePath) -> CpuToolchain:
         (zig, "c++"),
         (zig, "cc"),
         (zig, "ar"),
-        x86=x86,
-        fma=x86 and machine.fma,
+        x86=target.startswith(("x86_64", "amd64")),
         backend=(zig, "clang", "--no-default-config", f"--target={target}"),
         findings=tuple(findings),
     )

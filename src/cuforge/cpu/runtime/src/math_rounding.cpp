@@ -4,6 +4,10 @@
 #include <cfenv>
 #include <cmath>
 
+#if defined(_WIN32) && defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
 namespace cuforge {
 namespace {
 
@@ -42,6 +46,38 @@ Word encode_finite(bool negative, Word significand, int exponent, const FloatFor
   return sign | (nearest || outwards ? infinity(format) : infinity(format) - 1);
 }
 
+#if defined(_WIN32) && defined(__x86_64__)
+
+__attribute__((target("fma"))) float by_instruction(float a, float b, float c) {
+  return __builtin_fmaf(a, b, c);
+}
+
+__attribute__((target("fma"))) double by_instruction(double a, double b, double c) {
+  return __builtin_fma(a, b, c);
+}
+
+bool has_instruction() {
+  unsigned unused, features = 0;
+  __get_cpuid(1, &unused, &unused, &features, &unused);
+  return (features & bit_FMA) && (features & bit_OSXSAVE);
+}
+
+// mingw's own function rounds more than once.
+template <class Real>
+Real fused(Real a, Real b, Real c) {
+  static const bool is_exact = has_instruction();
+  return is_exact ? by_instruction(a, b, c) : std::fma(a, b, c);
+}
+
+#else
+
+template <class Real>
+Real fused(Real a, Real b, Real c) {
+  return std::fma(a, b, c);
+}
+
+#endif
+
 template <class Real>
 Real directed(Arithmetic operation, Rounding mode, Real first, Real second, Real third) {
   static constexpr int directions[] = {FE_TONEAREST, FE_TOWARDZERO, FE_UPWARD, FE_DOWNWARD};
@@ -66,7 +102,7 @@ Real directed(Arithmetic operation, Rounding mode, Real first, Real second, Real
       result = std::sqrt(a);
       break;
     case Arithmetic::fma:
-      result = std::fma(a, b, c);
+      result = fused<Real>(a, b, c);
       break;
   }
   std::fesetround(before);
