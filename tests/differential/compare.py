@@ -43,10 +43,17 @@ def _capture(command, timeout=None):
     return done.returncode, done.stdout.decode(), done.stderr.decode(errors="replace")
 
 
-def with_cuforge(cuforge, *options):
+def with_cuforge(cuforge, *options, processor=None):
     """A builder takes a source file, and returns the program or raises with the messages."""
 
     def build(source):
+        if processor:  # which only a manifest can name
+            folder = source.with_suffix("")
+            folder.mkdir()
+            source.rename(folder / source.name)
+            manifest = f'host-flags = ["-march={processor}"]\n'
+            (folder / "cuforge.toml").write_text(manifest, encoding="utf-8")
+            source = folder
         code, printed, messages = _capture([*cuforge, "build", source, "--yes", "--json", *options])
         if code:
             raise RuntimeError(messages + printed)
@@ -102,7 +109,8 @@ def check(args):
     if missing := [seed for seed in seeds if seed not in expected]:
         sys.exit(f"Seed {missing[0]} is not recorded; the last is {max(expected)}.")
     cuforge = [args.cuforge] if args.cuforge else [sys.executable, "-m", "cuforge"]
-    build = with_cuforge(cuforge, f"--device={args.device}", f"--config={args.config}")
+    options = f"--device={args.device}", f"--config={args.config}"
+    build = with_cuforge(cuforge, *options, processor=args.processor)
     wrong = []
     for found in _in_programs(seeds, build, args.jobs):
         differing = [seed for seed in found if found[seed] != expected[seed]]
@@ -155,6 +163,7 @@ def main():
     checking.add_argument("seeds", nargs="*", type=seed_range, help="as 7 or 0-99 (default: all)")
     checking.add_argument("--config", default="release", choices=("release", "debug"))
     checking.add_argument("--device", default="cpu")
+    checking.add_argument("--processor", help="x86-64-v3 for AVX2, or x86-64-v2 for no masks")
     checking.add_argument("--cuforge", help="the executable (default: that of this Python)")
     checking.add_argument("--jobs", type=int, default=1, help="programs to build at once")
     recording = commands.add_parser("record", help="record the answers of this machine's GPU")

@@ -26,6 +26,7 @@ _OPTIMISER_SETTINGS = (
     "-inline-threshold=1000",
     "-disable-vector-combine",
 )
+_LANES = {"+avx512vl": 16, "+avx2": 8}  # threads in a vector
 
 
 def main(output: str, device_output: str, *words: str) -> int:
@@ -79,22 +80,23 @@ def _lower(text: str, words: list[str], back: list[str], output: str) -> "list[F
     if any(finding.severity == "error" for finding in findings):
         return findings
     settings = [word for each in _OPTIMISER_SETTINGS for word in ("-mllvm", each)]
-    optimised = _run(
-        [*back, *_OPTIMISER, *settings, "-o", "-"], str(program.module), f"{output}.1.ll"
-    )
-    lowered = lowering.finish(program, optimised.replace("\r\n", "\n"))
-    _run([*back, "-c", "-o", output], lowered, f"{output}.2.ll")
+    # With -v, clang says which instructions the processor has.
+    command = [*back, *_OPTIMISER, *settings, "-v", "-o", "-"]
+    optimised, said = _run(command, str(program.module), f"{output}.1.ll")
+    lanes = next((count for feature, count in _LANES.items() if feature in said), 0)
+    _run([*back, "-c", "-o", output], lowering.finish(program, optimised, lanes), f"{output}.2.ll")
     return findings
 
 
-def _run(command: list[str], text: str, path: str) -> str:
-    """Runs clang on IR, which stays in a file for whoever must mend the lowering."""
+def _run(command: list[str], text: str, path: str) -> tuple[str, str]:
+    """Runs clang on IR, and returns its two outputs. The file stays, for whoever mends the lowering."""
     with open(path, "w", encoding="latin-1", newline="\n") as file:
         file.write(text)
-    done = subprocess.run([*command, path], stdout=subprocess.PIPE, check=False)
+    done = subprocess.run([*command, path], capture_output=True, encoding="latin-1", check=False)
     if done.returncode:
-        raise SystemExit(f"error: cuforge made device code that clang refuses: {path}")
-    return done.stdout.decode("latin-1")
+        cause = done.stderr[done.stderr.find("error") :][:2000]
+        raise SystemExit(f"error: cuforge made device code that clang refuses: {path}\n{cause}")
+    return done.stdout, done.stderr
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ def prepare(text: str, options: Options) -> tuple[Program, list[Finding]]:
     return program, [*findings, *verdict.undefined_functions(program)]
 
 
-def finish(program: Program, optimised: str) -> str:
+def finish(program: Program, optimised: str, lanes: int) -> str:
     """Takes the prepared module back from the optimiser, and makes its kernels run on the runtime."""
     module = program.module = parse(optimised, "n")
     module.variables.pop(retarget.KEEP_ALIVE, None)
@@ -60,6 +60,7 @@ def finish(program: Program, optimised: str) -> str:
     if program.options.optimize:
         from cuforge.cpu.lowering.splitting import split_kernels
 
+        program.lanes = lanes
         split_kernels(program)
     volatile = [each.name for each in on_fibers if lockstep.volatile_accesses(each)]
     meeting = callers_of(call_graph(module), [*volatile, calls.CONVERGE, calls.PRINT])
@@ -69,6 +70,7 @@ def finish(program: Program, optimised: str) -> str:
     if program.options.variant == "check":
         checking.add_checks(program)
     for function in module.defined():
+        arithmetic.test_divisors_inline(module, function)
         if not is_plain:
             watching.watch_accesses(program, function)
         tables.bind_variables(program, function)

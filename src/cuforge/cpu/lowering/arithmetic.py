@@ -5,10 +5,11 @@ import struct
 
 from cuforge.cpu.lowering import calls
 from cuforge.cpu.lowering.flow import incoming, set_incoming
-from cuforge.cpu.lowering.ir import Function, Instruction, Module, parse_blocks, split, value_of
+from cuforge.cpu.lowering.ir import Function, Instruction, Module, split, value_of
 from cuforge.cpu.lowering.program import HERE
 from cuforge.cpu.lowering.types import constant, result_type, typed
 
+_NAN = "0x7FFFFFFFE0000000"  # the float 0x7fffffff, as the IR writes it
 _SUFFIXES = {"float": "f32", "double": "f64"}
 _TO_INTEGER = re.compile(r"@(?:llvm\.)?ll?(rint|round)(?:f|\.i\d+\.f\d+)?")
 # The headers define these, in a form that the compiler can vectorise.
@@ -49,14 +50,6 @@ def _call(instruction: Instruction, kind: str, callee: str, arguments: str) -> N
     instruction.op, instruction.text = "call", f"{kind} {callee}({arguments})"
 
 
-def _helper(module: Module, name: str, returns: str, parameters: str, body: list[str]) -> str:
-    name = f"@cuforge.{name}"
-    if name not in module.functions:
-        function = module.functions[name] = Function(name, returns, split(parameters))
-        function.blocks = parse_blocks("".join(f"  {line}\n" for line in body))
-    return name
-
-
 def _real(number: float) -> str:
     return "0x" + struct.pack(">d", number).hex()
 
@@ -79,7 +72,7 @@ def _conversion(module: Module, op: str, source: str, kind: str) -> str:
         f"%result = {'bitcast' if wide == kind else 'trunc'} {wide} %whole to {kind}",
         f"ret {kind} %result",
     ]
-    return _helper(module, f"{op}.{source}.{kind}", kind, f"{source} %x", body)
+    return module.define_inline(f"{op}.{source}.{kind}", kind, f"{source} %x", body)
 
 
 def _shift(module: Module, op: str, kind: str) -> str:
@@ -93,7 +86,7 @@ def _shift(module: Module, op: str, kind: str) -> str:
         f"%result = select i1 %fits, {kind} %shifted, {kind} {'%shifted' if op == 'ashr' else 0}",
         f"ret {kind} %result",
     ]
-    return _helper(module, f"{op}.{kind}", kind, f"{kind} %x, {kind} %y", body)
+    return module.define_inline(f"{op}.{kind}", kind, f"{kind} %x, {kind} %y", body)
 
 
 def _division(module: Module, op: str, kind: str) -> str:
@@ -113,17 +106,50 @@ def _division(module: Module, op: str, kind: str) -> str:
         f"%result = select i1 %is.zero, {kind} {-1 if is_quotient else '%x'}, {kind} %signed",
         f"ret {kind} %result",
     ]
-    return _helper(module, f"{op}.{kind}", kind, f"{kind} %x, {kind} %y", body)
+    return module.define_inline(f"{op}.{kind}", kind, f"{kind} %x, {kind} %y", body)
+
+
+def _extreme(module: Module, which: str, kind: str) -> str:
+    """A number wins against a NaN, and -0 is less than +0. LLVM's minimumnum lets some NaNs win."""
+    word = "i32" if kind == "float" else "i64"
+    body = [
+        f"%wins = fcmp {'olt' if which == 'min' else 'ogt'} {kind} %y, %x",
+        f"%x.is.nan = fcmp uno {kind} %x, 0.0",
+        "%takes.y = or i1 %wins, %x.is.nan",
+        f"%chosen = select i1 %takes.y, {kind} %y, {kind} %x",
+        f"%x.bits = bitcast {kind} %x to {word}",
+        f"%y.bits = bitcast {kind} %y to {word}",
+        f"%tie.bits = {'or' if which == 'min' else 'and'} {word} %x.bits, %y.bits",
+        f"%tie = bitcast {word} %tie.bits to {kind}",
+        f"%is.tie = fcmp oeq {kind} %x, %y",
+        f"%result = select i1 %is.tie, {kind} %tie, {kind} %chosen",
+    ]
+    if kind == "double":
+        body.append("ret double %result")
+    else:
+        body.append("%is.nan = fcmp uno float %result, 0.0")
+        body += [f"%settled = select i1 %is.nan, float {_NAN}, float %result", "ret float %settled"]
+    return module.define_inline(f"{which}.{kind}", kind, f"{kind} %x, {kind} %y", body)
+
+
+def test_divisors_inline(module: Module, function: Function) -> None:
+    """Calls the runtime only where a divisor is zero, and drops the tests that cannot fail."""
+    for block in function.blocks.values():
+        block[:] = [e for e in block if e.callee != calls.DIVIDED or "false," not in e.text]
+        for each in (each for each in block if each.callee == calls.DIVIDED):
+            warn = module.declare("@cuforge_divided_by_zero", "void", "ptr", "cold nounwind")
+            body = ["br i1 %is.zero, label %zero, label %end", "zero:"]
+            body += [f"call void {warn}(ptr %site)", "br label %end", "end:", "ret void"]
+            test = module.define_inline("divided", "void", "i1 zeroext %is.zero, ptr %site", body)
+            each.text = each.text.replace(calls.DIVIDED, test)
 
 
 def _library_call(module: Module, function: Function, call: Instruction) -> list[Instruction]:
     callee = call.callee
     if callee not in module.functions or module.functions[callee].blocks:
         return [call]
-    if found := _MIN_MAX.fullmatch(callee):  # these take -0 for less than +0
-        kind = typed(call.text)[0]
-        ordered = module.declare(f"@llvm.{found[1]}imumnum.{found[2]}", kind, f"{kind}, {kind}")
-        call.text = call.text.replace(callee, ordered).replace("nsz ", "")
+    if found := _MIN_MAX.fullmatch(callee):
+        call.text = call.text.replace(callee, _extreme(module, found[1], typed(call.text)[0]))
     elif (found := _OWN_MATH.fullmatch(callee)) and (
         own := f"@cuforge_{found[1] or found[2]}f"
     ) in module.functions:
@@ -158,43 +184,45 @@ def settle_nans(module: Module, function: Function) -> None:
     if not computed:
         return
     computed |= _merges_of(computed, definitions)
-    settled: dict[str, str] = {}
 
-    def shown(name: str) -> str:
-        return settled.setdefault(name, f"{name}.settled") if name in computed else name
+    def settled(name: str, code: list[Instruction], beside: Instruction) -> str:
+        if name not in computed:
+            return name
 
-    for each in function.instructions():
-        if (
-            each.result in computed
-            or _is_arithmetic(each)
-            or each.op in ("fcmp", "fptosi", "fptoui")
-        ):
-            if not (each.op == "call" and each.callee.startswith(_KEEPS_BITS)):
-                continue
-        if each.op == "phi":
-            set_incoming(each, [(shown(value), label) for value, label in incoming(each)])
-        elif each.op[0] != "#":
-            each.rename({name: shown(name) for name in each.locals()})
+        def add(op: str, text: str) -> str:
+            code.append(beside.beside(function.new_name("settled"), op, text))
+            return code[-1].result
+
+        is_nan = add("fcmp", f"uno float {name}, 0.0")
+        if definitions[name].op not in ("call", "phi", "select"):
+            return add("select", f"i1 {is_nan}, float {_NAN}, float {name}")
+        # In integers, or the compiler would take a square root's NaN for as good as ours.
+        mask, bits = add("sext", f"i1 {is_nan} to i32"), add("bitcast", f"float {name} to i32")
+        ones, sign = add("or", f"i32 {bits}, {mask}"), add("shl", f"i32 {mask}, 31")
+        return add("bitcast", f"i32 {add('xor', f'i32 {ones}, {sign}')} to float")
+
+    endings: dict[str, list[Instruction]] = {label: [] for label in function.blocks}
     for block in function.blocks.values():
-        waiting: list[Instruction] = []
-        rebuilt = []
+        rebuilt: list[Instruction] = []
         for each in block:
-            if each.op != "phi":
-                rebuilt += waiting
-                waiting = []
+            if each.op == "phi" and each.result not in computed:
+                pairs = dict.fromkeys(incoming(each))
+                shown = {label: settled(value, endings[label], each) for value, label in pairs}
+                set_incoming(each, [(shown[label], label) for _, label in incoming(each)])
+            elif each.result not in computed and _shows_bits(each):
+                each.rename(
+                    {name: settled(name, rebuilt, each) for name in {*each.locals()} & computed}
+                )
             rebuilt.append(each)
-            if (name := each.result) in settled:
-                # As integers, or the compiler would take one NaN for as good as another.
-                waiting += [
-                    each.beside(f"{name}.is.nan", "fcmp", f"uno float {name}, 0.0"),
-                    each.beside(f"{name}.bits", "bitcast", f"float {name} to i32"),
-                    each.beside(f"{name}.mask", "sext", f"i1 {name}.is.nan to i32"),
-                    each.beside(f"{name}.ones", "or", f"i32 {name}.bits, {name}.mask"),
-                    each.beside(f"{name}.sign", "shl", f"i32 {name}.mask, 31"),
-                    each.beside(f"{name}.word", "xor", f"i32 {name}.ones, {name}.sign"),
-                    each.beside(settled[name], "bitcast", f"i32 {name}.word to float"),
-                ]
         block[:] = rebuilt
+    for label, code in endings.items():
+        function.blocks[label][-1:-1] = code
+
+
+def _shows_bits(each: Instruction) -> bool:
+    return not (
+        _is_arithmetic(each) or each.op in ("fcmp", "fptosi", "fptoui") or each.op[0] == "#"
+    )
 
 
 def _is_arithmetic(each: Instruction) -> bool:

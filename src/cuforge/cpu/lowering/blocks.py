@@ -49,9 +49,10 @@ def write_block_function(
     ]
     listed = f"[{len(barriers)} x ptr] [{', '.join(f'ptr {each}' for each in barriers)}]"
     text = "  %slots = load ptr, ptr %block, align 8\n  br label %region.0\n"
+    made = {}
     for index, head in enumerate(cuts.regions):
         name = suffixed(kernel.table, f".region.{index}")
-        region = module.functions[name] = RegionWriter(program, cuts, storage, head, name).write()
+        region = made[name] = RegionWriter(program, cuts, storage, head, name).write()
         if len(cuts.regions) > 1:  # one large function would take far longer to compile
             region.attributes = [*dict.fromkeys([*region.attributes, "noinline"])]
         text += f"region.{index}:\n"
@@ -72,6 +73,7 @@ def write_block_function(
         cases=" ".join(f"i32 {index}, label %region.{index}" for index in indices[1:]),
     )
     name = kernel.block_function = suffixed(kernel.table, ".block")
+    module.functions |= made
     function = module.functions[name] = Function(
         name, "void", [*cuts.function.parameters, "ptr %block"]
     )
@@ -80,4 +82,4 @@ def write_block_function(
     function.subprogram = relocator.subprogram
     for each in function.instructions():
         each.location = relocator.moved("")
-    kernel.storage_bytes = storage.size
+    kernel.storage_bytes = storage.size + 256  # a vector may be loaded past the last array

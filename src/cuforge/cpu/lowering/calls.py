@@ -23,15 +23,13 @@ _LIBRARY = re.compile(rf"@_?(?:{'|'.join(_MATH.split())})[fl]?|@__(?:mul|div)[sd
 
 _API = frozenset(
     f"@cuda{name}"
-    for name in """GetLastError PeekAtLastError GetErrorName GetErrorString GetDeviceCount GetDevice
-    DeviceGetAttribute DeviceGetLimit RuntimeGetVersion DeviceSynchronize MemcpyAsync MemsetAsync
-    GetParameterBuffer""".split()
+    for name in ["GetLastError", "PeekAtLastError", "GetErrorName", "GetErrorString", "GetDeviceCount", "GetDevice", "DeviceGetAttribute", "DeviceGetLimit", "RuntimeGetVersion", "DeviceSynchronize", "MemcpyAsync", "MemsetAsync", "GetParameterBuffer"]
 )
 
 
 _VECTOR_FORMS = re.compile(
     r"@llvm\.(?:[su](?:min|max)|abs|ctpop|ct[lt]z|bswap|bitreverse|fsh[lr]|[su](?:add|sub)\.sat|fabs|sqrt"
-    r"|fma|fmuladd|(?:min|max)imumnum|copysign|floor|ceil|trunc|rint|nearbyint|round)\.[if]\d+"
+    r"|fma|fmuladd|copysign|floor|ceil|trunc|rint|nearbyint|round)\.[if]\d+"
 )
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cuforge.cpu.lowering.flow import Flow, incoming, phis, set_incoming
+from cuforge.cpu.lowering.flow import Flow, incoming, phis, reachable, set_incoming
 from cuforge.cpu.lowering.ir import Function, Instruction, Module, split, value_of
-from cuforge.cpu.lowering.types import address_of, constant, typed
+from cuforge.cpu.lowering.types import accesses, address_of, constant, typed
 from cuforge.cpu.lowering.uniformity import Uniformity
+from cuforge.cpu.lowering.variation import THREAD_X, THREAD_Y, THREAD_Z
 
-THREAD_X, THREAD_Y, THREAD_Z = THREAD = ("%thread.x", "%thread.y", "%thread.z")
 _SHORTEST_SEGMENT = 8
+COUNTER_TYPES = ("i16", "i32", "i64")
 DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 
 
@@ -36,7 +37,8 @@ class Wrap(NamedTuple):
 
 
 class Strides:
-    def __init__(self, module: Module, uniformity: Uniformity) -> None:
+    def __init__(self, module: Module, function: Function, uniformity: Uniformity) -> None:
+        self._indices = index_values(function)  # no other value is worth shorter segments
         self._module, self._uniformity = module, uniformity
         self._definitions = uniformity.definitions
         self._known: dict[str, int | None] = {THREAD_X: 1, THREAD_Y: 0, THREAD_Z: 0}
@@ -67,12 +69,13 @@ class Strides:
             return None
         kind, first, second = operands_of(each)
         left, right, number = self.of(first), self.of(second), constant(second)
-        if op in ("and", "lshr", "ashr") and (bits := self._bits_of(each.result)):
+        is_index = each.result in self._indices
+        if is_index and op in ("and", "lshr", "ashr") and (bits := self._bits_of(each.result)):
             return self._of_bits(each.result, *bits)
         if left is None or right is None:
             return None
-        if op in DIVISIONS and left == 1 and right == 0 and kind in ("i32", "i64", "i16"):
-            if number is not None and number < _SHORTEST_SEGMENT:
+        if op in DIVISIONS and left == 1 and right == 0 and kind in COUNTER_TYPES:
+            if number is not None and (number < _SHORTEST_SEGMENT or not is_index):
                 return None
             self.wraps[each.result] = Wrap(kind, first, second)
             return int(op.endswith("rem"))
@@ -91,7 +94,7 @@ class Strides:
         if (number := constant(second)) is None:
             return None
         inner = (kind, first, -1, 0) if self.of(first) == 1 else self._bits_of(first)
-        if inner is None:
+        if inner is None or kind not in COUNTER_TYPES or (each.op == "ashr" and inner[1] != first):
             return None
         kind, counter, mask, shift = inner
         if each.op == "and":
@@ -102,7 +105,8 @@ class Strides:
                 shift,
             )
         shift += number if each.op == "shl" else -number
-        return kind, counter, mask & (-1 << max(-shift, 0)), shift
+        kept = (1 << max(int(kind[1:]) - shift, 0)) - (1 << max(-shift, 0))
+        return kind, counter, mask & kept, shift
 
     def _of_bits(self, value: str, kind: str, counter: str, mask: int, shift: int) -> int | None:
         counts = mask & 1
@@ -112,6 +116,12 @@ class Strides:
             return None
         self.wraps[value] = Wrap(kind, counter, str(period))
         return 1 << shift if counts else 0
+
+
+def index_values(function: Function) -> set[str]:
+    """Collects the values that addresses are computed from."""
+    edges = {e.result: e.locals() for e in function.instructions() if e.result and e.op != "load"}
+    return reachable(edges, (a.pointer for e in function.instructions() for a in accesses(e)))
 
 
 def separate_counters(function: Function, flow: Flow, uniformity: Uniformity) -> bool:

@@ -150,6 +150,15 @@ class Module:
             self.functions[name].attributes = [attributes]
         return name
 
+    def define_inline(self, name: str, returns: str, parameters: str, body: list[str]) -> str:
+        """Adds a small function of our own, once, which the optimiser will inline."""
+        name = f"@cuforge.{name}"
+        if name not in self.functions:
+            function = self.functions[name] = Function(name, returns, split(parameters))
+            lines = (line if line.endswith(":") else f"  {line}" for line in body)
+            function.blocks, function.attributes = parse_blocks("\n".join(lines)), ["alwaysinline"]
+        return name
+
     def new_node(self, text: str) -> str:
         """Adds a node of metadata, in which `!self` names the node itself."""
         self._next_node = max(self._next_node, len(self.metadata))

@@ -17,6 +17,7 @@ class Options:
     symbol: str  # of the module's table, which the host side refers to
     os: str
     optimize: bool
+    may_be_shared: bool = True  # part of a shared library
     relocatable: bool = False
     relaxed_constexpr: bool = False
     variant: str | None = None  # check or profile
@@ -85,6 +86,7 @@ class Program:
     kernels: list[Kernel] = field(default_factory=list)
     variables: dict[str, DeviceVariable] = field(default_factory=dict)
     exported: list[str] = field(default_factory=list)  # bound variables that other files may reach
+    lanes: int = 0  # threads in a vector, where the processor has masked loads and stores
     _constants: dict[str, str] = field(default_factory=dict)
 
     def space(self, name: str) -> Space | None:

@@ -9,13 +9,13 @@ It returns the region that all its threads go on to, or STORED if each has store
 """
 
 import re
-from collections.abc import Callable
 
 from cuforge.cpu.lowering import calls
-from cuforge.cpu.lowering.indices import DIVISIONS, THREAD, THREAD_X, Wrap, operands_of
+from cuforge.cpu.lowering.indices import COUNTER_TYPES, DIVISIONS, Wrap, operands_of, source_of
 from cuforge.cpu.lowering.ir import Function, Instruction, parse_blocks, value_of
+from cuforge.cpu.lowering.lanes import PAST, SLOT
 from cuforge.cpu.lowering.lines import Relocator
-from cuforge.cpu.lowering.program import ARGUMENTS, HERE, Program
+from cuforge.cpu.lowering.program import Program
 from cuforge.cpu.lowering.storage import (
     MASKS,
     RESULTS,
@@ -26,7 +26,12 @@ from cuforge.cpu.lowering.storage import (
     Slot,
     Storage,
 )
-from cuforge.cpu.lowering.types import constant, result_type
+from cuforge.cpu.lowering.types import constant, result_type, typed
+from cuforge.cpu.lowering.variation import (
+    THREAD,
+    THREAD_X,
+)
+from cuforge.cpu.lowering.vectors import vectorise
 
 RETURNED, STORED = 255, -1
 # The arrays that take the arguments of each wait, apart from its site.
@@ -70,14 +75,9 @@ segment:
   %x.left = sub nuw nsw i64 %x.end, %x.start
   %x.more = sub nuw nsw i64 %x.left, 1
 thread:
-  %x.past = phi i64 [ 0, %segment ], [ %x.next, %thread.end ]
   %x = add nuw nsw i64 %x.start, %x.past
   %thread.x = trunc nuw nsw i64 %x to i32
   %rank = add nuw nsw i64 %rank.first, %x
-thread.end:
-  %x.next = add nuw nsw i64 %x.past, 1
-  %x.goes.on = icmp ne i64 %x.next, %x.count
-  br i1 %x.goes.on, label %thread, label %segment.end, !llvm.loop {threads}
 segment.end:
   %x.stop = add nuw nsw i64 %x.start, %x.count
   %segment.goes.on = icmp ult i64 %x.stop, %x.end
@@ -86,6 +86,11 @@ row.end:
   %row.next = getelementptr inbounds i8, ptr %row.at, i64 20
   %row.goes.on = icmp ne ptr %row.next, %rows.end
   br i1 %row.goes.on, label %row, label %done
+"""
+_NEXT_THREAD = """
+  %x.next = add nuw nsw i64 %x.past, 1
+  %x.goes.on = icmp ne i64 %x.next, %x.count
+  br i1 %x.goes.on, label %thread, label %segment.end, !llvm.loop {hints}
 """
 
 
@@ -104,9 +109,11 @@ class RegionWriter:
         ]
         self.function = Function(name, "i32", parameters)
         self.function.new_name = cuts.function.new_name  # type: ignore[method-assign]
-        self._group = self._module.new_node("distinct !{}")
-        self._blocks = self.function.blocks = self._skeleton()
-        self._code = (self._blocks["%start"], self._blocks["%segment"], self._blocks["%thread"])
+        around = self.function.blocks = self._skeleton()
+        self._body = Function(name, "void", [])  # what one thread does
+        self._blocks = self._body.blocks = {"%thread": around.pop("%thread")}
+        self._blocks["%thread.end"] = [Instruction("", "ret", "void")]
+        self._code = (around["%start"], around["%segment"], self._blocks["%thread"])
         self._done: list[Instruction] = []
         self._levels = {THREAD_X: _THREAD, THREAD[1]: _SEGMENT, THREAD[2]: _SEGMENT}
         self._starts: dict[str, str | None] = {THREAD_X: "%thread.x.start"}
@@ -132,22 +139,19 @@ class RegionWriter:
         segment.append(Instruction("%x.count", "add", f"nuw nsw i64 {self._more}, 1"))
         segment.append(Instruction("", "br", "label %thread"))
         thread.append(Instruction("", "br", f"label {self._head}"))
-        self._blocks["%done"] = [*self._done, Instruction("", "ret", f"i32 {result}")]
+        self.function.blocks["%done"] = [*self._done, Instruction("", "ret", f"i32 {result}")]
+        width = self._program.lanes
+        if not width or not vectorise(self._module, self.function, self._body, width):
+            self._go_thread_by_thread(may_vectorise=not width)
         self._finish()
         return self.function
 
     def _skeleton(self) -> dict[str, list[Instruction]]:
         node = self._module.new_node
         no_unrolling = node('!{!"llvm.loop.unroll.disable"}')
-        hints = [
-            node(f'!{{!"llvm.loop.parallel_accesses", {self._group}}}'),
-            node('!{!"llvm.loop.interleave.count", i32 1}'),
-            no_unrolling,
-        ]
         loops = _LOOPS.format(
             index=node("!{i32 0, i32 1024}"),
             end=node("!{i32 1, i32 1025}"),
-            threads=node(f"distinct !{{!self, {', '.join(hints)}}}"),
             plain=node(f"distinct !{{!self, {no_unrolling}}}"),
         )
         return parse_blocks(_START + loops, entry="%start")
@@ -170,8 +174,6 @@ class RegionWriter:
                 )
                 block.append(each)
                 self._levels[each.result] = _THREAD
-        elif callee == calls.DIVIDED:
-            self._note_division(each, block)
         elif each.op == "ret":
             block.append(each.beside("", "br", "label %thread.end"))
         elif each.op == "phi":
@@ -204,11 +206,10 @@ class RegionWriter:
             base = self._add(self._code[_REGION], "getelementptr", f"i8, ptr %locals, i64 {offset}")
             each.op, each.text = "getelementptr", f"[{size} x i8], ptr {base}, i64 %rank"
             level = _THREAD
-        elif "@threadIdx" in each.text or (each.op == "call" and self._may_read_index(each.callee)):
+        elif "@threadIdx" in each.text or self._may_read_index(each.callee):
             level = _THREAD
-            for part, index in enumerate(THREAD):
-                place = self._add(block, "getelementptr", f"i32, ptr @threadIdx, i64 {part}")
-                block.append(Instruction("", "store", f"i32 {index}, ptr {place}, align 4"))
+            indices = ", ".join(f"i32 {index}" for index in THREAD)
+            block.append(each.beside("", "call", f"void {self._enter_thread()}({indices})"))
         elif not self._storage.is_speculable(each):
             level = _THREAD
         elif level == _THREAD and self._follow_wrap(each, block):
@@ -221,7 +222,18 @@ class RegionWriter:
             self._speculate(each, self._code[level])
 
     def _may_read_index(self, callee: str) -> bool:
-        return bool(callee) and not callee.startswith("@llvm.") and not calls.is_math(callee)
+        is_ours = callee.startswith("@cuforge.") or callee == calls.DIVIDED
+        return (
+            bool(callee) and not is_ours and not calls.is_pure(callee) and not calls.is_math(callee)
+        )
+
+    def _enter_thread(self) -> str:
+        body = []
+        for part, index in enumerate(THREAD):
+            body.append(f"{index}.at = getelementptr i32, ptr @threadIdx, i64 {part}")
+            body.append(f"store i32 {index}, ptr {index}.at, align 4")
+        parameters = ", ".join(f"i32 {index}" for index in THREAD)
+        return self._module.define_inline("enter_thread", "void", parameters, [*body, "ret void"])
 
     def _speculate(self, each: Instruction, code: list[Instruction]) -> None:
         if each.op in DIVISIONS:
@@ -251,15 +263,28 @@ class RegionWriter:
             return value
         if value not in self._starts:
             self._starts[value] = None
-            each = self._definitions[value]
-            is_plain = (
-                self._storage.is_speculable(each) and self._cuts.strides.of(value) is not None
-            )
-            is_here = self._storage.is_computed_in(
-                value, self._head
-            ) or self._storage.is_recomputed(value, self._head)
-            self._starts[value] = self._copy_to_start(each) if is_plain and is_here else None
+            if self._is_linear(self._definitions[value]):
+                self._starts[value] = self._copy_to_start(self._definitions[value])
         return self._starts[value]
+
+    def _is_linear(self, each: Instruction) -> bool:
+        """Says whether a value steps evenly along a segment, and ends segments so that it does."""
+        storage, strides, value = self._storage, self._cuts.strides, each.result
+        is_here = storage.is_computed_in(value, self._head) or storage.is_recomputed(
+            value, self._head
+        )
+        if not is_here or not storage.is_speculable(each):
+            return False
+        if strides.of(value) is None or value in strides.wraps:  # one that was followed has a start
+            return False
+        if each.op not in ("zext", "sext") or not strides.of(value):
+            return True
+        kind, source = typed(each.text)[0], source_of(each)
+        start = self._at_start(source)
+        if not start or strides.of(value) != 1 or kind not in COUNTER_TYPES:
+            return False
+        self._end_segment(kind, start, str(1 << (int(kind[1:]) - 2)))
+        return True
 
     def _copy_to_start(self, each: Instruction) -> str | None:
         names = {name: self._at_start(name) for name in each.locals()}
@@ -298,18 +323,22 @@ class RegionWriter:
         self._levels[each.result] = _THREAD if stride else _SEGMENT
         return True
 
-    def _end_segment(self, kind: str, counter: str, period: str) -> None:
+    def _end_segment(self, kind: str, counter: str, given: str) -> None:
         def add(op: str, text: str) -> str:
             return self._add(code, op, text)
 
         code = self._code[_SEGMENT]
-        counter, period = (add("freeze", f"{kind} {each}") for each in (counter, period))
+        counter, period = (add("freeze", f"{kind} {each}") for each in (counter, given))
         # A negative or nearly overflowing number goes thread by thread.
         is_tame = add("icmp", f"ult {kind} {counter}, {(1 << (int(kind[1:]) - 1)) - 1024}")
         is_tame = add("and", f"i1 {is_tame}, {add('icmp', f'sgt {kind} {period}, 0')}")
-        period = add("select", f"i1 {is_tame}, {kind} {period}, {kind} 1")
+        period = (
+            period
+            if (constant(given) or 0) > 0
+            else add("select", f"i1 {is_tame}, {kind} {period}, {kind} 1")
+        )
         left = add("sub", f"{kind} {period}, {add('urem', f'{kind} {counter}, {period}')}")
-        more = add("sub", f"{kind} {left}, 1")
+        more = add("select", f"i1 {is_tame}, {kind} {add('sub', f'{kind} {left}, 1')}, {kind} 0")
         more = more if kind == "i64" else add("zext", f"{kind} {more} to i64")
         lesser = self._module.declare("@llvm.umin.i64", "i64", "i64, i64")
         self._more = add("call", f"i64 {lesser}(i64 {self._more}, i64 {more})")
@@ -318,7 +347,9 @@ class RegionWriter:
         self, code: list[Instruction], offset: int, kind: str, index: str = "%rank"
     ) -> str:
         base = self._add(code, "getelementptr", f"inbounds i8, ptr %slots, i64 {offset}")
-        return self._add(code, "getelementptr", f"inbounds {kind}, ptr {base}, i64 {index}")
+        name = self.function.new_name(SLOT)
+        code.append(Instruction(name, "getelementptr", f"inbounds {kind}, ptr {base}, i64 {index}"))
+        return name
 
     def _in_slot(self, code: list[Instruction], slot: Slot, index: str) -> str:
         return (
@@ -345,21 +376,6 @@ class RegionWriter:
             value = self._add(code, "zext", f"{kind} {value} to {slot.kind}")
         code.append(
             Instruction("", "store", f"{slot.kind} {value}, {self._in_slot(code, slot, '%rank')}")
-        )
-
-    def _note_division(self, call: Instruction, block: list[Instruction]) -> None:
-        """Leaves the warning of a division by zero until after the loops."""
-        by_zero = value_of(call.arguments[0])
-        self._level(by_zero)
-        flag = self._add(self._code[_REGION], "alloca", "i32, align 4")
-        self._code[_REGION].append(Instruction("", "store", f"i32 0, ptr {flag}"))
-        either = f"i32 {self._add(block, 'load', f'i32, ptr {flag}')}, {self._add(block, 'zext', f'i1 {by_zero} to i32')}"
-        block.append(Instruction("", "store", f"i32 {self._add(block, 'or', either)}, ptr {flag}"))
-        seen = self._add(
-            self._done, "trunc", f"i32 {self._add(self._done, 'load', f'i32, ptr {flag}')} to i1"
-        )
-        self._done.append(
-            call.beside("", "call", f"void {calls.DIVIDED}(i1 zeroext {seen}, ptr {HERE})")
         )
 
     def _leave(self, edges: list[tuple[str, str]]) -> str:
@@ -422,12 +438,30 @@ class RegionWriter:
                     )
                 )
 
+    def _go_thread_by_thread(self, *, may_vectorise: bool) -> None:
+        """Writes a plain loop. For other processors than ours, the compiler may vectorise it."""
+        node = self._module.new_node
+        group = node("distinct !{}")
+        hints = [
+            '!"llvm.loop.unroll.disable"',
+            f'!"llvm.loop.parallel_accesses", {group}',
+            '!"llvm.loop.interleave.count", i32 1',
+            *([] if may_vectorise else ['!"llvm.loop.vectorize.width", i32 1']),
+        ]
+        for each in self._body.instructions():
+            if each.op in ("load", "store") and not each.text.startswith("atomic "):
+                each.notes = f", !llvm.access.group {group}"
+        listed = ", ".join(node(f"!{{{hint}}}") for hint in hints)
+        ending = _NEXT_THREAD.format(hints=node(f"distinct !{{!self, {listed}}}"))
+        self._blocks["%thread.end"][-1:] = parse_blocks(ending)["%entry"]
+        counting = "i64 [ 0, %segment ], [ %x.next, %thread.end ]"
+        self._blocks["%thread"].insert(0, Instruction(PAST, "phi", counting))
+        self.function.blocks |= self._blocks
+
     def _finish(self) -> None:
         original = self._cuts.function
         relocator = Relocator(self._module, original.subprogram)
         self.function.subprogram = relocator.subprogram
-        self.function.attributes = [*original.attributes, '"prefer-vector-width"="512"']
+        self.function.attributes = [*original.attributes]
         for each in self.function.instructions():
             each.location = relocator.moved(each.location)
-            if each.op in ("load", "store") and not each.text.startswith("atomic "):
-                each.notes += f", !llvm.access.group {self._group}"

@@ -8,24 +8,32 @@ head that any thread waits at runs next. That brings threads together again as a
 This module decides where to cut. regions.py writes the code, and runtime/src/split.h runs it.
 """
 
+import contextlib
+
 from cuforge.cpu.lowering import calls, lockstep
+from cuforge.cpu.lowering.blocks import write_block_function
 from cuforge.cpu.lowering.flow import (
     END,
     Flow,
     Loop,
     give_loops_one_latch,
     incoming,
-    phis,
     reachable,
     set_incoming,
 )
-from cuforge.cpu.lowering.indices import THREAD, Strides, operands_of, separate_counters
-from cuforge.cpu.lowering.ir import Function, Instruction, value_of
+from cuforge.cpu.lowering.indices import Strides, separate_counters
+from cuforge.cpu.lowering.ir import Function, Instruction
 from cuforge.cpu.lowering.program import INDIRECT, Kernel, Program, call_graph, callers_of
-from cuforge.cpu.lowering.blocks import write_block_function
 from cuforge.cpu.lowering.storage import Cuts
-from cuforge.cpu.lowering.types import accesses, layout, root_of, typed, whole_address
+from cuforge.cpu.lowering.types import accesses, layout, typed, whole_address
 from cuforge.cpu.lowering.uniformity import Uniformity
+from cuforge.cpu.lowering.variation import (
+    ANYWHERE,
+    GLOBAL_MEMORY,
+    THREAD,
+    memory_of,
+    sources_of_variation,
+)
 
 _MOST_REGIONS = 255  # a thread's state is one byte
 _MOST_LOCAL_BYTES = 8192  # of one thread; a block holds those of all its threads at once
@@ -47,7 +55,9 @@ def split_kernels(program: Program) -> None:
     on_fibers = callers_of(graph, waiting) - (calls.WAITS - calls.FIBER_WAITS)
     for kernel in program.kernels:
         if kernel.max_threads > 1 and on_fibers.isdisjoint(graph[kernel.thread_function]):
-            _split(program, kernel, readers)
+            # Chains of thousands of operations are left to fibers.
+            with contextlib.suppress(RecursionError):
+                _split(program, kernel, readers)
 
 
 def _needs_fibers(function: Function, readers: set[str]) -> bool:
@@ -65,17 +75,17 @@ def _split(program: Program, kernel: Kernel, readers: set[str]) -> None:
         return
     if lockstep.may_wait(function, flow, lockstep.fresh_reads(function, readers)):
         return
+    _name_thread_indices(program, function)
     waits = _cut_at_waits(function)
     flow = Flow(function)
-    uniformity = Uniformity(program, function, flow)
+    uniformity = Uniformity(function, flow, sources_of_variation(program, function, flow))
     if not _waits_are_orderly(function, flow, uniformity):
         return
     if separate_counters(function, flow, uniformity):
-        uniformity = Uniformity(program, function, flow)
-    _name_thread_indices(program, function)
-    strides = Strides(module, uniformity)
+        uniformity = Uniformity(function, flow, sources_of_variation(program, function, flow))
+    strides = Strides(module, function, uniformity)
     needed = [loop for loop in flow.loops if not loop.blocks.isdisjoint(waits)]
-    chosen = _loops_worth_splitting(function, flow, uniformity, strides, needed)
+    chosen = _loops_worth_splitting(program, function, flow, uniformity, strides, needed)
     regions = _regions(function, flow, waits, [*needed, *chosen])
     if len(regions) > _MOST_REGIONS:
         return
@@ -180,67 +190,44 @@ def _name_thread_indices(program: Program, function: Function) -> None:
             )
             if base == "@threadIdx" and not indices:
                 each.op, each.text = "add", f"i32 {THREAD[offset // 4]}, 0"
+    used = {name for each in function.instructions() for name in each.locals()}
+    for block in function.blocks.values():
+        block[:] = [each for each in block if each.op != "getelementptr" or each.result in used]
 
 
 def _loops_worth_splitting(
-    function: Function, flow: Flow, uniformity: Uniformity, strides: Strides, needed: list[Loop]
+    program: Program,
+    function: Function,
+    flow: Flow,
+    uniformity: Uniformity,
+    strides: Strides,
+    needed: list[Loop],
 ) -> list[Loop]:
-    """Chooses the loops that run better for all threads in step, in vectors, than thread by thread."""
-    alone = _blocks_of_one_thread(function, flow, uniformity)
+    """Chooses the loops whose rounds read or write global memory in order, from thread to thread.
+
+    With all threads in step, each round of such a loop touches one stretch of memory.
+    """
+    alone, definitions = uniformity.blocks_of_one_thread(), uniformity.definitions
     chosen: list[Loop] = []
-    for loop in reversed(flow.loops):
-        if loop in needed or any(flow.dominates(label, loop.header) for label in alone):
-            continue
-        inner = (each for each in flow.loops if each is not loop and each.header in loop.blocks)
-        body = (each for label in loop.blocks for each in function.blocks[label])
-        if all(each in chosen for each in inner) and _suits_vectors(
-            list(body), uniformity, strides
-        ):
+    for loop in flow.loops:
+        near = far = 0
+        for each in (each for label in loop.blocks for each in function.blocks[label]):
+            for access in accesses(each):
+                stride = strides.of(access.pointer)
+                if memory_of(program, definitions, access.pointer) in (GLOBAL_MEMORY, ANYWHERE):
+                    near += bool(stride) and abs(stride or 0) <= _WIDEST_STRIDE
+                    far += stride is None or abs(stride) > _WIDEST_STRIDE
+        if near and near >= far and loop not in needed and loop.header not in alone:
             chosen.append(loop)
-    return chosen
-
-
-def _suits_vectors(body: list[Instruction], uniformity: Uniformity, strides: Strides) -> bool:
-    near = far = 0
-    for each in body:
-        if each.op in ("atomicrmw", "cmpxchg", "fence"):
-            return False
-        if each.op == "call" and not (
-            calls.has_vector_form(each.callee) or each.callee == calls.DIVIDED
-        ):
-            return False
-        for access in accesses(each):
-            stride = strides.of(access.pointer)
-            root = uniformity.definitions.get(root_of(uniformity.definitions, access.pointer))
-            if root and root.op == "alloca":
-                return False
-            is_near = stride is not None and abs(stride) <= _WIDEST_STRIDE
-            near, far = near + is_near, far + (not is_near)
-    return not far or 4 * far <= near
-
-
-def _blocks_of_one_thread(function: Function, flow: Flow, uniformity: Uniformity) -> list[str]:
-    """Finds the blocks that follow a test such as `threadIdx.x == 0`."""
-    found = []
-    for label in uniformity.divergent_branches:
-        jump = function.blocks[label][-1]
-        names = jump.locals()
-        test = uniformity.definitions.get(names[0])
-        if jump.op == "br" and test and test.op == "icmp" and test.text.startswith(("eq ", "ne ")):
-            target = names[1 if test.text.startswith("eq ") else 2]
-            if flow.predecessors[target] == [label]:
-                found.append(target)
-    return found
+    around = {outer for loop in chosen for outer in flow.loops_of[loop.header]}
+    return [loop for loop in flow.loops if loop in around and loop not in needed]
 
 
 def _regions(
     function: Function, flow: Flow, waits: set[str], loops: list[Loop]
 ) -> dict[str, list[str]]:
     """Groups the blocks under heads, so that each region is entered only at its head."""
-    # The way back to the start of a loop around a split one comes from another region.
-    loops = [loop for loop in flow.loops if any(each.header in loop.blocks for each in loops)]
     heads = {flow.order[0], *waits, *(loop.header for loop in loops)}
-    heads.update(target for loop in loops for _, target in flow.exits(loop))
     regions: dict[str, list[str]] = {}
     head_of: dict[str, str] = {}
     for label in flow.order:
@@ -249,4 +236,7 @@ def _regions(
         sources = {head_of[each] for each in flow.predecessors[label] if each in head_of}
         head_of[label] = label if label in heads or len(sources) > 1 else sources.pop()
         regions.setdefault(head_of[label], []).append(label)
+        # Threads that leave a split loop wait outside it for the rest.
+        for loop in flow.loops_of[label][-1:] if head_of[label] == label else ():
+            heads.update(target for _, target in flow.exits(loop))
     return regions

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from cuforge.cpu.lowering import calls
 from cuforge.cpu.lowering.flow import Flow, incoming, phis
-from cuforge.cpu.lowering.indices import DIVISIONS, THREAD, Strides, operands_of
+from cuforge.cpu.lowering.indices import DIVISIONS, Strides, operands_of
 from cuforge.cpu.lowering.ir import Function, Instruction
 from cuforge.cpu.lowering.program import ARGUMENTS, Program, Space
 from cuforge.cpu.lowering.types import (
@@ -23,15 +23,18 @@ from cuforge.cpu.lowering.types import (
     whole_address,
 )
 from cuforge.cpu.lowering.uniformity import Uniformity
+from cuforge.cpu.lowering.variation import (
+    THREAD,
+)
 
 MOST_THREADS = 1024
 # The offsets of the arrays in `SplitStorage` of runtime/src/split.h, and its size.
 STATES, MASKS, VALUES, SOURCES, RESULTS, _FIXED_BYTES = 0, *range(1088, 1088 + 5 * 4160, 4160)
 
 _INTEGER_OPS = frozenset(
-    "add sub mul shl lshr ashr and or xor icmp select freeze getelementptr".split()
+    ["add", "sub", "mul", "shl", "lshr", "ashr", "and", "or", "xor", "icmp", "select", "freeze", "getelementptr"]
 )
-_FLOAT_OPS = frozenset("fadd fsub fmul fdiv fneg fcmp".split())
+_FLOAT_OPS = frozenset(["fadd", "fsub", "fmul", "fdiv", "fneg", "fcmp"])
 _MOST_STEPS = 32  # to compute a value again
 _CONSTANT_SPACES = (Space.BLOCK_INDEX, Space.BLOCK_SHAPE, Space.GRID_SHAPE, Space.CONSTANT)
 
@@ -135,14 +138,19 @@ class Storage:
             if each.op == "alloca" or self.is_fixed(each):
                 steps = 0
             elif self._is_cheap(each):
-                uniformity = self._cuts.uniformity
-                operands = (name for name in set(each.locals()) if name in self.definitions)
-                steps = 1 + sum(
-                    0 if uniformity.is_uniform(name, head) else self._steps_to(name, head)
-                    for name in operands
-                )
+                steps = 1 + sum(self._operand_steps(value, name, head) for name in {*each.locals()})
             self._steps[value, head] = steps
         return self._steps[value, head]
+
+    def _operand_steps(self, user: str, name: str, head: str) -> int:
+        is_uniform = self._cuts.uniformity.is_uniform
+        if name not in self.definitions:
+            return 0
+        if not is_uniform(name, head):
+            return self._steps_to(name, head)
+        # A uniform one is computed outside the loops, or else loaded there.
+        counts = is_uniform(user, head) and self.is_recomputed(name, head)
+        return self._steps_to(name, head) if counts else 0
 
     def _is_cheap(self, each: Instruction) -> bool:
         if each.op in DIVISIONS:

@@ -140,7 +140,7 @@ def _variable_entry(program: Program, name: str) -> str:
         slot = module.variables[slot_of(name)] = Variable(
             slot_of(name), "internal", "global", "ptr null"
         )
-        slot.qualifiers, slot.options = "thread_local ", ["align 8"]
+        slot.qualifiers, slot.options = _thread_local(program), ["align 8"]
         if name in module.variables and (debug := module.variables[name].option("!dbg")):
             # A debugger follows the slot.
             module.metadata[debug] = module.metadata[debug].replace("ion()", "ion(DW_OP_deref)")
@@ -168,6 +168,10 @@ def _variable_entry(program: Program, name: str) -> str:
     if variable.space == Space.MANAGED:  # the runtime moves it
         module.variables[entry].kind = "global"
     return entry
+
+
+def _thread_local(program: Program) -> str:
+    return "thread_local " if program.options.may_be_shared else "thread_local(localexec) "
 
 
 def _kernel_entry(program: Program, kernel: Kernel, entries: dict[str, str]) -> str:

@@ -12,7 +12,7 @@ _TYPE = re.compile(
 _SIZES = {"ptr": 8, "float": 4, "double": 8, "half": 2, "bfloat": 2, "fp128": 16}
 _INTEGER = re.compile(r"-?\d+")
 CASTS = frozenset(
-    "trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp ptrtoint ptrtoaddr inttoptr bitcast".split()
+    ["trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp", "ptrtoint", "ptrtoaddr", "inttoptr", "bitcast"]
 )
 
 
@@ -158,7 +158,7 @@ def accesses(instruction: Instruction) -> list[Access]:
     if op in ("load", "store", "atomicrmw", "cmpxchg"):
         parts = split(instruction.text)
         pointer = typed(_ORDERING.sub("", parts[1 if op in ("load", "store") else 0]))[1]
-        return [Access(pointer, int(value_of(parts[-1])), op != "load")]
+        return [Access(pointer, constant(value_of(parts[-1])) or 1, op != "load")]
     if op != "call" or not instruction.callee.startswith(_COPIES):
         return []
     found = []

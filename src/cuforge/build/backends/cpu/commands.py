@@ -53,6 +53,7 @@ def cuda_command(
         "symbol": table,
         "os": tools.os,
         "optimize": settings.optimize,
+        "may_be_shared": "-fPIC" in settings.host_flags,
         "relocatable": bool(settings.separate_compilation),
         "relaxed_constexpr": relaxed_constexpr,
         **({"variant": variant} if variant else {}),
@@ -93,6 +94,7 @@ def _device_side(settings: Settings, variant: str | None) -> list[str]:
 
 def _back_end(tools: CpuToolchain, settings: Settings) -> list[str]:
     command = [*tools.backend, *tools.processor_flags, "-O2" if settings.optimize else "-O0"]
+    command += [flag for flag in settings.host_flags if flag.startswith(("-march=", "-mcpu="))]
     command += ["-ffp-contract=off"]  # which fuses only what the front end allowed
     if tools.os != "windows":
         command.append("-fPIC" if "-fPIC" in settings.host_flags else "-fPIE")

@@ -16,8 +16,7 @@ extern "C" {
 
 void cuforge_inline_ptx(const Site& site) { unsupported("inline PTX", site); }
 
-void cuforge_divided(bool by_zero, const Site& site) {
-  if (!by_zero) return;
+void cuforge_divided_by_zero(const Site& site) {
   may_differ("an integer is divided by zero, for which a GPU gives a meaningless value",
              "Guard the division.", site);
 }

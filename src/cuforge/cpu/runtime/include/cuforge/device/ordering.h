@@ -17,11 +17,11 @@ inline T greater(T a, T b) {
   return a < b ? b : a;
 }
 
-// A number wins against a NaN, and -0 is less than +0.
+// A number wins against a NaN, and -0 is less than +0. The lowering sees to that in device code.
 template <class Real>
 inline Real lesser_real(Real a, Real b) {
 #ifdef __CUDA_ARCH__
-  return __builtin_elementwise_minimumnum(a, b);
+  return sizeof a == 4 ? __builtin_fminf(a, b) : __builtin_fmin(a, b);
 #else
   if (a == b) return __builtin_signbit(a) ? a : b;
   return b < a || a != a ? b : a;
@@ -31,7 +31,7 @@ inline Real lesser_real(Real a, Real b) {
 template <class Real>
 inline Real greater_real(Real a, Real b) {
 #ifdef __CUDA_ARCH__
-  return __builtin_elementwise_maximumnum(a, b);
+  return sizeof a == 4 ? __builtin_fmaxf(a, b) : __builtin_fmax(a, b);
 #else
   if (a == b) return __builtin_signbit(a) ? b : a;
   return a < b || a != a ? b : a;
