@@ -16,6 +16,7 @@ _SLOW = [
     pytest.mark.skipif(not os.environ.get("CUFORGE_SLOW_TESTS"), reason="set CUFORGE_SLOW_TESTS"),
 ]
 _DELIBERATE = {
+    "api_asynchrony": {"cuda-error"},
     "api_errors": {"memory-leak"},
     "api_sticky_errors": {"out-of-bounds", "memory-leak"},
     "lock_step": {"shared-memory-race"},

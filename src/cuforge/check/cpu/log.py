@@ -33,15 +33,11 @@ def read_records(file: Path, invocation: Invocation) -> list[CpuRecord]:
 
     def record(facts: dict[str, Any]) -> CpuRecord:
         site = facts["file"] and Place(users_path(facts["file"], invocation.paths), facts["line"])
-        stack = facts["stack"]
-        if facts["kind"] == "failed-call" and facts["kernel"]:
-            # A launch passes through the kernel's own function, which is not where it was made.
-            stack = [each for each in stack if each in places and is_users(places[each])][1:]
         return CpuRecord(
             facts["kind"],
             facts["text"],
             facts["kernel"],
-            site if site and is_users(site) else users_place(stack, places),
+            site if site and is_users(site) else users_place(facts["stack"], places),
             users_place(facts["other"], places),
             facts,
         )
