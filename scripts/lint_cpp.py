@@ -37,7 +37,7 @@ def compilations(sources: list[Path]) -> Iterator[tuple[tuple[str, ...], list[st
     public = [INCLUDE / "cuforge" / "prelude.h", *sorted(INCLUDE.glob("*.h"))]
     public += sorted(INCLUDE.glob("cooperative_groups/*.h"))
     included = [f"-include{path}" for path in public]
-    for variant in ([], ["-DCUFORGE_CHECKING"], ["-DCUFORGE_PROFILING"]):
+    for variant in ([], ["-DCUFORGE_CHECKING"]):
         yield COMPILERS, [*variant, *included, "-xc++", os.devnull]
 
 

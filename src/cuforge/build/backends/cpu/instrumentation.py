@@ -7,6 +7,17 @@ from cuforge.build.builder import Variant
 from cuforge.project.model import Project, Settings
 from cuforge.toolchain.choose.cpu import CpuToolchain
 
+# These make host code call runtime/checks/host_hooks.cpp.
+_OF_CLANG: tuple[str, ...] = (
+    *past_the_driver("-fsanitize=thread"),  # which refuses it for Windows
+    *("-mllvm", "-tsan-instrument-func-entry-exit=0"),
+)
+_OF_GCC = (
+    "-fsanitize=thread",
+    "--param=tsan-instrument-func-entry-exit=0",
+    "-U__SANITIZE_THREAD__",  # or the C++ library would call more of the sanitizer's own library
+)
+
 
 def as_written(project: Project, variant: Variant) -> Project:
     """Turns off the optimiser, which would merge, move and drop the accesses that are watched."""
@@ -23,25 +34,14 @@ def as_written(project: Project, variant: Variant) -> Project:
 
 def hook_flags(variant: Variant) -> tuple[str, ...]:
     """Returns the flags that hook the host side of a .cu file. The link never gets them."""
-    return () if variant == "profile" else _checking_flags()
-
-
-def _checking_flags() -> tuple[str, ...]:
-    """Returns clang's flags for the hooks of host code, which are in checks/host_hooks.cpp."""
-    # Its driver refuses the sanitizer for Windows, though its compiler has it.
-    return (*past_the_driver("-fsanitize=thread"), "-mllvm", "-tsan-instrument-func-entry-exit=0")
+    return _OF_CLANG if variant == "check" else ()
 
 
 def host_hook_flags(tools: CpuToolchain, variant: Variant) -> tuple[str, ...]:
     """Returns the hook flags for sources that are not CUDA. A profile counts nothing in those."""
     if variant == "profile":
         return ()
-    flags = _checking_flags()
-    if tools.name == "gcc":
-        flags = ("-fsanitize=thread", "--param=tsan-instrument-func-entry-exit=0")
-        # With the macro, the C++ library would call more of the sanitizer's own library.
-        flags += (
-            "-U__SANITIZE_THREAD__",
-            *(["-Wno-tsan"] if (tools.version or ()) >= (11,) else []),
-        )
+    flags = _OF_GCC if tools.name == "gcc" else _OF_CLANG
+    if tools.name == "gcc" and (tools.version or ()) >= (11,):
+        flags += ("-Wno-tsan",)
     return (*flags, "-include", "cuforge/watched_libc.h")
