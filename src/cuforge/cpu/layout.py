@@ -44,4 +44,4 @@ def runtime_files(variant: str | None = None) -> list[Path]:
 
 
 def lowering_files() -> list[Path]:
-    return [LOWER_STEP, *sorted((_FOLDER / "lowering").glob("*.py"))]
+    return [LOWER_STEP, *sorted((_FOLDER / "lowering").rglob("*.py"))]

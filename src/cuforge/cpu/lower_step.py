@@ -89,7 +89,7 @@ def _lower(text: str, words: list[str], back: list[str], output: str) -> "list[F
 
 
 def _run(command: list[str], text: str, path: str) -> tuple[str, str]:
-    """Runs clang on IR, and returns its two outputs. The file stays, for whoever mends the lowering."""
+    """Runs clang on IR, and returns its two outputs. The file stays, to be looked into."""
     with open(path, "w", encoding="latin-1", newline="\n") as file:
         file.write(text)
     done = subprocess.run([*command, path], capture_output=True, encoding="latin-1", check=False)

@@ -2,7 +2,7 @@
 
     clang ─► prepare ─► clang's optimiser ─► finish ─► clang's code generator
 
-ir, types, flow and lines read the text; program holds what the passes share; each other module is
+ir, values, flow and lines read the text; program holds what the passes share; each other module is
 one pass. docs/cpu-device.md has the design.
 """
 
@@ -41,7 +41,7 @@ def prepare(text: str, options: Options) -> tuple[Program, list[Finding]]:
 
 
 def finish(program: Program, optimised: str, lanes: int) -> str:
-    """Takes the prepared module back from the optimiser, and makes its kernels run on the runtime."""
+    """Takes the module back from the optimiser, and makes its kernels run on the runtime."""
     module = program.module = parse(optimised, "n")
     module.variables.pop(retarget.KEEP_ALIVE, None)
     is_plain = program.options.variant is None  # the others watch every access themselves
@@ -58,7 +58,7 @@ def finish(program: Program, optimised: str, lanes: int) -> str:
         stack.count_recursion(program)
     on_fibers = module.defined()
     if program.options.optimize:
-        from cuforge.cpu.lowering.splitting import split_kernels
+        from cuforge.cpu.lowering.splitting.cuts import split_kernels
 
         program.lanes = lanes
         split_kernels(program)

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from cuforge.cpu.lowering.ir import GLOBAL, STRING, Function, Instruction, Module, split, value_of
 from cuforge.cpu.lowering.program import ARGUMENTS, Program
-from cuforge.cpu.lowering.types import accesses, constant, result_type, typed, whole_address
+from cuforge.cpu.lowering.values import accesses, constant, result_type, typed, whole_address
 
 OFFSET = 1 << 44
 _MISALIGNED_TRAP = 0x4000_0000_0000
@@ -20,7 +20,8 @@ _EXPRESSION = re.compile(
     r"|(?:add|sub|xor)(?: nuw| nsw)*) \(([^()]*)\)"
 )
 _CONSTANT_POINTER = re.compile(
-    rf"{STRING.pattern}|(?<=ptr )(?:{GLOBAL.pattern}|getelementptr[ a-z]* \((?:[^()]|\([^()]*\))*\))"
+    rf"{STRING.pattern}|(?<=ptr )(?:{GLOBAL.pattern}"
+    r"|getelementptr[ a-z]* \((?:[^()]|\([^()]*\))*\))"
 )
 _AGGREGATE = re.compile(r"[<{[] ?[^%]*\bptr (?:@|getelementptr)")
 
@@ -71,7 +72,7 @@ def move_initial_values(module: Module) -> None:
 
 
 def move_pointers(module: Module, function: Function) -> None:
-    """Adds OFFSET to each pointer that comes from memory or a number, and takes it off on the way back."""
+    """Adds OFFSET to each pointer from memory or a number, and takes it off on the way back."""
     variables = _pointer_variables(function)
     uses_null = False
     for block in function.blocks.values():

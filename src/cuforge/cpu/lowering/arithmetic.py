@@ -7,13 +7,15 @@ from cuforge.cpu.lowering import calls
 from cuforge.cpu.lowering.flow import incoming, set_incoming
 from cuforge.cpu.lowering.ir import Function, Instruction, Module, split, value_of
 from cuforge.cpu.lowering.program import HERE
-from cuforge.cpu.lowering.types import constant, result_type, typed
+from cuforge.cpu.lowering.values import constant, result_type, typed
 
 _NAN = "0x7FFFFFFFE0000000"  # the float 0x7fffffff, as the IR writes it
 _SUFFIXES = {"float": "f32", "double": "f64"}
 _TO_INTEGER = re.compile(r"@(?:llvm\.)?ll?(rint|round)(?:f|\.i\d+\.f\d+)?")
 # The headers define these, in a form that the compiler can vectorise.
-_OWN_MATH = re.compile(r"@(?:llvm\.(exp|exp2|log|tanh)\.f32|(exp|exp2|log|tanh)f)")
+_OWN_MATH = re.compile(
+    r"@(?:llvm\.(exp2?|log|tanh|sin|cos|pow)\.f32|(exp2?|log|tanh|sin|cos|pow)f)"
+)
 _MIN_MAX = re.compile(r"@llvm\.(min|max)num\.(f32|f64)")
 
 

@@ -14,22 +14,19 @@ FIBER_WAITS = frozenset(
 )
 WAITS = BARRIERS | WARP_WAITS | FIBER_WAITS | {CONVERGE}
 
-_MATH = """acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2
-    expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb j0 j1 jn ldexp lgamma llrint llround
-    log log10 log1p log2 logb lrint lround modf nan nearbyint nextafter pow remainder remquo rint
-    round scalbln scalbn sin sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn"""
-_LIBRARY = re.compile(rf"@_?(?:{'|'.join(_MATH.split())})[fl]?|@__(?:mul|div)[sd]c3")
-
-
-_API = frozenset(
-    f"@cuda{name}"
-    for name in ["GetLastError", "PeekAtLastError", "GetErrorName", "GetErrorString", "GetDeviceCount", "GetDevice", "DeviceGetAttribute", "DeviceGetLimit", "RuntimeGetVersion", "DeviceSynchronize", "MemcpyAsync", "MemsetAsync", "GetParameterBuffer"]
+_MATH = re.compile(
+    r"@_?(?:a?(?:cos|sin|tan)h?|atan2|cbrt|ceil|copysign|erfc?|exp(?:10|2|m1)?|fabs|fdim|floor|fma"
+    r"|fmax|fmin|fmod|frexp|hypot|ilogb|[jy][01n]|ldexp|[lt]gamma|l{0,2}(?:rint|round)"
+    r"|log(?:10|1p|2|b)?|modf|nan|nearbyint|nextafter|pow|remainder|remquo|scalbl?n|sincos|sqrt"
+    r"|trunc)[fl]?|@__(?:mul|div)[sd]c3"
 )
-
-
+_API = re.compile(
+    r"@cuda(?:(?:Get|PeekAt)LastError|GetError(?:Name|String)|GetDevice(?:Count)?|RuntimeGetVersion"
+    r"|Device(?:GetAttribute|GetLimit|Synchronize)|Mem(?:cpy|set)Async|GetParameterBuffer)"
+)
 _VECTOR_FORMS = re.compile(
-    r"@llvm\.(?:[su](?:min|max)|abs|ctpop|ct[lt]z|bswap|bitreverse|fsh[lr]|[su](?:add|sub)\.sat|fabs|sqrt"
-    r"|fma|fmuladd|copysign|floor|ceil|trunc|rint|nearbyint|round)\.[if]\d+"
+    r"@llvm\.(?:[su](?:min|max)|abs|ctpop|ct[lt]z|bswap|bitreverse|fsh[lr]|[su](?:add|sub)\.sat"
+    r"|fabs|sqrt|fma|fmuladd|copysign|floor|ceil|trunc|rint|nearbyint|round)\.[if]\d+"
 )
 
 
@@ -46,8 +43,9 @@ def is_pure(name: str) -> bool:
 
 def is_math(name: str) -> bool:
     """Says whether the C library's own function serves."""
-    return bool(_LIBRARY.fullmatch(name))
+    return bool(_MATH.fullmatch(name))
 
 
 def is_provided(name: str) -> bool:
-    return name.startswith(("@llvm.", "@cuforge_", "@_ZN7cuforge")) or name in _API or is_math(name)
+    is_ours = name.startswith(("@llvm.", "@cuforge_", "@_ZN7cuforge"))
+    return is_ours or is_math(name) or bool(_API.fullmatch(name))

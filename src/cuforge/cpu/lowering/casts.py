@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from cuforge.cpu.lowering.ir import Instruction, Module, split
 from cuforge.cpu.lowering.lines import field
-from cuforge.cpu.lowering.types import layout, typed
+from cuforge.cpu.lowering.values import layout, typed
 
 _WIDE_SIZES = (2, 4, 8, 16)
 

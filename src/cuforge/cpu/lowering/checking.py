@@ -12,7 +12,7 @@ from cuforge.cpu.lowering.ir import Function, Instruction, Module, split, unquot
 from cuforge.cpu.lowering.lines import field, place_of
 from cuforge.cpu.lowering.program import INDIRECT, DeviceVariable, Program, Space, call_graph
 from cuforge.cpu.lowering.tables import pad
-from cuforge.cpu.lowering.types import accesses, constant, layout, typed, whole_address
+from cuforge.cpu.lowering.values import accesses, constant, layout, typed, whole_address
 from cuforge.cpu.lowering.watching import hook, size_of
 
 _GAP = 256  # kVariableGap in runtime/checks/spans.h

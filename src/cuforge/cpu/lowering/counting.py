@@ -10,7 +10,7 @@ from cuforge.cpu.lowering import calls
 from cuforge.cpu.lowering.ir import Function, Instruction, Module
 from cuforge.cpu.lowering.lines import field
 from cuforge.cpu.lowering.program import Program
-from cuforge.cpu.lowering.types import accesses, address_of, root_of
+from cuforge.cpu.lowering.values import accesses, address_of, root_of
 from cuforge.cpu.lowering.watching import hook
 
 _FREE = {"alloca", "phi", "freeze", "extractvalue", "insertvalue", "ret", "unreachable"}

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from cuforge.cpu.lowering.ir import Module, quoted
 from cuforge.cpu.lowering.lines import field
 from cuforge.cpu.lowering.program import Program, Space
-from cuforge.cpu.lowering.types import layout
+from cuforge.cpu.lowering.values import layout
 
 # The IR does not say whether an integer is signed.
 _SCALARS = {

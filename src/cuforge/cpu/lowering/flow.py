@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from cuforge.cpu.lowering.ir import Function, Instruction, split
-from cuforge.cpu.lowering.types import typed
+from cuforge.cpu.lowering.values import typed
 
 END = "end"  # what every return leads to
 _LABEL = re.compile(r"label (%[-\w.$]+)")

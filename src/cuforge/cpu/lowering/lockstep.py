@@ -8,7 +8,7 @@ from cuforge.cpu.lowering import calls
 from cuforge.cpu.lowering.flow import Flow, Loop, give_loops_one_latch, reachable
 from cuforge.cpu.lowering.ir import Function, Instruction, Module, split
 from cuforge.cpu.lowering.program import HERE, Program, call_graph, callers_of
-from cuforge.cpu.lowering.types import accesses, layout, root_of, typed
+from cuforge.cpu.lowering.values import accesses, layout, root_of, typed
 
 _ATOMIC = ("atomicrmw", "cmpxchg")
 

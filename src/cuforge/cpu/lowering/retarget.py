@@ -32,7 +32,7 @@ from cuforge.cpu.lowering.program import (
     callers_of,
     references,
 )
-from cuforge.cpu.lowering.types import layout, rounded_up, typed
+from cuforge.cpu.lowering.values import layout, rounded_up, typed
 
 KEEP_ALIVE = "@llvm.compiler.used"
 _BUILT_IN = {

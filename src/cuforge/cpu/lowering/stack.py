@@ -3,7 +3,7 @@
 from cuforge.cpu.lowering.flow import reachable
 from cuforge.cpu.lowering.ir import Function, Instruction, Module
 from cuforge.cpu.lowering.program import INDIRECT, Program, call_graph
-from cuforge.cpu.lowering.types import layout, typed
+from cuforge.cpu.lowering.values import layout, typed
 
 _LEAST_FRAME = 16  # the smallest that ptxas gives a function that calls itself
 

@@ -19,7 +19,7 @@ from cuforge.cpu.lowering.program import (
     references,
 )
 from cuforge.cpu.lowering.retarget import rename
-from cuforge.cpu.lowering.types import typed
+from cuforge.cpu.lowering.values import typed
 
 _PADDING = 48 << 10  # kVariablePadding in runtime/src/variables.h
 
@@ -56,8 +56,8 @@ def bind_variables(program: Program, function: Function) -> None:
             local = names[name] = function.new_name("bound")
             slot = program.module.declare("@llvm.threadlocal.address.p0", "ptr", "ptr")
             loads.append(Instruction(f"{local}.slot", "call", f"ptr {slot}(ptr {slot_of(name)})"))
-            facts = f"!dereferenceable {program.module.new_node(f'!{{i64 {max(program.variables[name].size, 1)}}}')}"
-            notes = f", {facts}" if space != Space.DYNAMIC_SHARED else ""
+            size = program.module.new_node(f"!{{i64 {max(program.variables[name].size, 1)}}}")
+            notes = f", !dereferenceable {size}" if space != Space.DYNAMIC_SHARED else ""
             loads.append(Instruction(local, "load", f"ptr, ptr {local}.slot, align 8", notes=notes))
     pattern = re.compile(rf"(?:{'|'.join(map(re.escape, names))})(?![-\w.$])")
     for each in function.instructions() if names else ():
@@ -200,7 +200,7 @@ def _kernel_entry(program: Program, kernel: Kernel, entries: dict[str, str]) -> 
 
 
 def _keep_apart_from_the_host(program: Program, tables: list[str]) -> None:
-    """Renames what other files can see, since the host has functions and variables of those names."""
+    """Renames what other files can see, since the host side has the same names."""
     module = program.module
     everything: list[Function | Variable] = [*module.functions.values(), *module.variables.values()]
     seen = [each for each in everything if each.linkage not in ("internal", "private")]

@@ -9,7 +9,7 @@ from enum import IntEnum
 
 from cuforge.cpu.lowering.ir import Function, Instruction, Module, split, value_of
 from cuforge.cpu.lowering.program import ARGUMENTS, Program, Space
-from cuforge.cpu.lowering.types import accesses, layout, result_type, root_of, typed
+from cuforge.cpu.lowering.values import accesses, layout, result_type, root_of, typed
 
 # The C library's functions that store through a pointer, and how many bytes.
 _STORING = {

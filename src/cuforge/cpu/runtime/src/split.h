@@ -1,4 +1,4 @@
-// Runs a block of a kernel that the lowering has split into regions; see lowering/splitting.py.
+// Runs a block of a kernel that the lowering has split into regions; see lowering/splitting/.
 //
 // Each thread has a state: the region that it is to run next. The earliest region runs first, for
 // all of its threads together, as loops over rows of neighbours.

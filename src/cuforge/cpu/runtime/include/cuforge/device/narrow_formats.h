@@ -22,10 +22,11 @@ struct HalfFormat {
 
   static unsigned short narrow(float x) {
     const unsigned bits = bits_as<unsigned>(x), size = bits & 0x7fffffffu;
-    const bool normal = size >= 113u << 23 && size < 143u << 23;
-    if (!normal) return static_cast<unsigned short>(encode(x, layout, Rounding::rn));
-    const unsigned rounded = (size - (112u << 23) + 0xfff + (size >> 13 & 1)) >> 13;
-    return static_cast<unsigned short>((bits >> 16 & 0x8000) | rounded);
+    // Adding a half leaves a subnormal's bits, rounded, at the end of the sum.
+    const unsigned tiny = bits_as<unsigned>(bits_as<float>(size) + 0.5f) - 0x3f000000;
+    const unsigned usual = (size - (112u << 23) + 0xfff + (size >> 13 & 1)) >> 13;
+    const unsigned rounded = size < 113u << 23 ? tiny : size < 143u << 23 ? usual : 0x7c00;
+    return x != x ? kNarrowNaN : static_cast<unsigned short>((bits >> 16 & 0x8000) | rounded);
   }
 };
 

@@ -11,12 +11,12 @@ It returns the region that all its threads go on to, or STORED if each has store
 import re
 
 from cuforge.cpu.lowering import calls
-from cuforge.cpu.lowering.indices import COUNTER_TYPES, DIVISIONS, Wrap, operands_of, source_of
 from cuforge.cpu.lowering.ir import Function, Instruction, parse_blocks, value_of
-from cuforge.cpu.lowering.lanes import PAST, SLOT
 from cuforge.cpu.lowering.lines import Relocator
 from cuforge.cpu.lowering.program import Program
-from cuforge.cpu.lowering.storage import (
+from cuforge.cpu.lowering.splitting.atomics import without_lock
+from cuforge.cpu.lowering.splitting.indices import COUNTER_TYPES, Wrap
+from cuforge.cpu.lowering.splitting.storage import (
     MASKS,
     RESULTS,
     SOURCES,
@@ -26,12 +26,21 @@ from cuforge.cpu.lowering.storage import (
     Slot,
     Storage,
 )
-from cuforge.cpu.lowering.types import constant, result_type, typed
-from cuforge.cpu.lowering.variation import (
+from cuforge.cpu.lowering.splitting.variation import (
     THREAD,
     THREAD_X,
 )
-from cuforge.cpu.lowering.vectors import vectorise
+from cuforge.cpu.lowering.values import (
+    DIVISIONS,
+    constant,
+    operands_of,
+    result_type,
+    source_of,
+    typed,
+)
+from cuforge.cpu.lowering.vectors.branches import vectorise
+from cuforge.cpu.lowering.vectors.lanes import PAST
+from cuforge.cpu.lowering.vectors.memory import SLOT
 
 RETURNED, STORED = 255, -1
 # The arrays that take the arguments of each wait, apart from its site.
@@ -161,7 +170,7 @@ class RegionWriter:
         return code[-1].result
 
     def _copy(self, original: Instruction, block: list[Instruction]) -> None:
-        """Copies an instruction of the region, out of the loops where it does not change in them."""
+        """Copies an instruction of the region, out of the loops in which it does not change."""
         each = original.beside(
             original.result, original.op, original.text.removeprefix("volatile ")
         )
@@ -174,6 +183,8 @@ class RegionWriter:
                 )
                 block.append(each)
                 self._levels[each.result] = _THREAD
+        elif each.op == "atomicrmw":
+            self._place(without_lock(self._program, self._definitions, each), block)
         elif each.op == "ret":
             block.append(each.beside("", "br", "label %thread.end"))
         elif each.op == "phi":
@@ -388,7 +399,8 @@ class RegionWriter:
         ]
         states = dict.fromkeys(ends, RETURNED)
         for source, target in edges:
-            label, early = self.function.new_name("edge"), []
+            label = self.function.new_name("edge")
+            early: list[Instruction] = []
             states[label], blocks[label] = self._states.get(target, RETURNED), []
             for phi, value in storage.passed_along(source, target):
                 if phi in storage.slots and storage.slots.get(value) is not storage.slots[phi]:

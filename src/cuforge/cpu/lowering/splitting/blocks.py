@@ -6,8 +6,8 @@ from cuforge.cpu.lowering import calls
 from cuforge.cpu.lowering.ir import Function, Instruction, parse_blocks, suffixed, value_of
 from cuforge.cpu.lowering.lines import Relocator, place_of
 from cuforge.cpu.lowering.program import ARGUMENTS, Kernel, Program
-from cuforge.cpu.lowering.regions import RETURNED, RegionWriter
-from cuforge.cpu.lowering.storage import Cuts, Storage
+from cuforge.cpu.lowering.splitting.regions import RETURNED, RegionWriter
+from cuforge.cpu.lowering.splitting.storage import Cuts, Storage
 
 # Those that ran go straight on, unless others wait at that region or at an earlier one.
 _DISPATCH = f"""
@@ -65,8 +65,8 @@ def write_block_function(
                 wait.callee.replace("_", "_split_", 1), "void", "ptr, ptr", "nounwind"
             )
             text += f"  call void {for_all}(ptr %block, ptr {described})\n"
-        text += f"  %state.{index} = call i32 {name}(ptr {ARGUMENTS}, ptr %block, ptr %slots, ptr %slots)\n"
-        text += "  br label %next\n"
+        arguments = f"ptr {ARGUMENTS}, ptr %block, ptr %slots, ptr %slots"
+        text += f"  %state.{index} = call i32 {name}({arguments})\n  br label %next\n"
     indices = range(len(cuts.regions))
     text += _DISPATCH.format(
         states=", ".join(f"[ %state.{index}, %region.{index} ]" for index in indices),

@@ -5,24 +5,20 @@ from typing import NamedTuple
 
 from cuforge.cpu.lowering.flow import Flow, incoming, phis, reachable, set_incoming
 from cuforge.cpu.lowering.ir import Function, Instruction, Module, split, value_of
-from cuforge.cpu.lowering.types import accesses, address_of, constant, typed
+from cuforge.cpu.lowering.splitting.variation import THREAD_X, THREAD_Y, THREAD_Z
 from cuforge.cpu.lowering.uniformity import Uniformity
-from cuforge.cpu.lowering.variation import THREAD_X, THREAD_Y, THREAD_Z
+from cuforge.cpu.lowering.values import (
+    DIVISIONS,
+    accesses,
+    address_of,
+    constant,
+    operands_of,
+    source_of,
+    typed,
+)
 
 _SHORTEST_SEGMENT = 8
 COUNTER_TYPES = ("i16", "i32", "i64")
-DIVISIONS = ("udiv", "sdiv", "urem", "srem")
-
-
-def operands_of(binary: Instruction) -> tuple[str, str, str]:
-    """Returns the type and the two operands."""
-    kind, rest = typed(binary.text)
-    first, second = split(rest)
-    return kind, first, second
-
-
-def source_of(cast: Instruction) -> str:
-    return typed(cast.text)[1].split()[0]
 
 
 class Wrap(NamedTuple):

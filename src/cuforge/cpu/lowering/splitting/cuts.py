@@ -1,17 +1,8 @@
-"""Splits a kernel into regions, each of which runs as a vectorised loop over a block's threads.
-
-A region ends wherever threads must wait for each other: at a barrier, a shuffle, a lock-step
-access. Loops are split too where neighbouring threads touch neighbouring memory, so that the loop
-over threads is innermost. Each thread leaves a region for the head of another, and the earliest
-head that any thread waits at runs next. That brings threads together again as a GPU does.
-
-This module decides where to cut. regions.py writes the code, and runtime/src/split.h runs it.
-"""
+"""Decides which kernels are split, and where their regions end."""
 
 import contextlib
 
 from cuforge.cpu.lowering import calls, lockstep
-from cuforge.cpu.lowering.blocks import write_block_function
 from cuforge.cpu.lowering.flow import (
     END,
     Flow,
@@ -21,19 +12,20 @@ from cuforge.cpu.lowering.flow import (
     reachable,
     set_incoming,
 )
-from cuforge.cpu.lowering.indices import Strides, separate_counters
 from cuforge.cpu.lowering.ir import Function, Instruction
 from cuforge.cpu.lowering.program import INDIRECT, Kernel, Program, call_graph, callers_of
-from cuforge.cpu.lowering.storage import Cuts
-from cuforge.cpu.lowering.types import accesses, layout, typed, whole_address
-from cuforge.cpu.lowering.uniformity import Uniformity
-from cuforge.cpu.lowering.variation import (
+from cuforge.cpu.lowering.splitting.blocks import write_block_function
+from cuforge.cpu.lowering.splitting.indices import Strides, separate_counters
+from cuforge.cpu.lowering.splitting.storage import Cuts
+from cuforge.cpu.lowering.splitting.variation import (
     ANYWHERE,
     GLOBAL_MEMORY,
     THREAD,
     memory_of,
     sources_of_variation,
 )
+from cuforge.cpu.lowering.uniformity import Uniformity
+from cuforge.cpu.lowering.values import accesses, layout, typed, whole_address
 
 _MOST_REGIONS = 255  # a thread's state is one byte
 _MOST_LOCAL_BYTES = 8192  # of one thread; a block holds those of all its threads at once
@@ -169,7 +161,7 @@ def _waits_are_orderly(function: Function, flow: Flow, uniformity: Uniformity) -
 
 
 def _certain_barriers(function: Function, flow: Flow) -> dict[str, Instruction]:
-    """Maps each block to a barrier, if its threads reach one before any wait of a warp, or their end."""
+    """Maps a block to the barrier that its threads must reach, before any wait of a warp."""
     found: dict[str, Instruction] = {}
     for label in reversed(flow.order):
         callee, targets = _first_callee(function, label), flow.successors[label]

@@ -6,7 +6,7 @@ from cuforge.cpu.lowering import calls
 from cuforge.cpu.lowering.flow import Flow
 from cuforge.cpu.lowering.ir import Function, Instruction
 from cuforge.cpu.lowering.program import ARGUMENTS, Program, Space
-from cuforge.cpu.lowering.types import accesses, root_of
+from cuforge.cpu.lowering.values import accesses, root_of
 
 THREAD_X, THREAD_Y, THREAD_Z = THREAD = ("%thread.x", "%thread.y", "%thread.z")
 ANYWHERE, GLOBAL_MEMORY = "anywhere", "global"

@@ -9,32 +9,33 @@ from dataclasses import dataclass
 
 from cuforge.cpu.lowering import calls
 from cuforge.cpu.lowering.flow import Flow, incoming, phis
-from cuforge.cpu.lowering.indices import DIVISIONS, Strides, operands_of
 from cuforge.cpu.lowering.ir import Function, Instruction
 from cuforge.cpu.lowering.program import ARGUMENTS, Program, Space
-from cuforge.cpu.lowering.types import (
+from cuforge.cpu.lowering.splitting.indices import Strides
+from cuforge.cpu.lowering.splitting.variation import (
+    THREAD,
+)
+from cuforge.cpu.lowering.uniformity import Uniformity
+from cuforge.cpu.lowering.values import (
     CASTS,
+    DIVISIONS,
     accesses,
     constant,
     layout,
+    operands_of,
     result_type,
     rounded_up,
     typed,
     whole_address,
-)
-from cuforge.cpu.lowering.uniformity import Uniformity
-from cuforge.cpu.lowering.variation import (
-    THREAD,
 )
 
 MOST_THREADS = 1024
 # The offsets of the arrays in `SplitStorage` of runtime/src/split.h, and its size.
 STATES, MASKS, VALUES, SOURCES, RESULTS, _FIXED_BYTES = 0, *range(1088, 1088 + 5 * 4160, 4160)
 
-_INTEGER_OPS = frozenset(
-    ["add", "sub", "mul", "shl", "lshr", "ashr", "and", "or", "xor", "icmp", "select", "freeze", "getelementptr"]
-)
-_FLOAT_OPS = frozenset(["fadd", "fsub", "fmul", "fdiv", "fneg", "fcmp"])
+_INTEGER_OPS = frozenset(("add", "sub", "mul", "shl", "lshr", "ashr", "and", "or", "xor", "icmp"))
+_INTEGER_OPS |= {"select", "freeze", "getelementptr"}
+_FLOAT_OPS = frozenset(("fadd", "fsub", "fmul", "fdiv", "fneg", "fcmp"))
 _MOST_STEPS = 32  # to compute a value again
 _CONSTANT_SPACES = (Space.BLOCK_INDEX, Space.BLOCK_SHAPE, Space.GRID_SHAPE, Space.CONSTANT)
 
@@ -220,7 +221,8 @@ class Storage:
 
     def _values_that_share_a_phis_slot(self) -> dict[str, str]:
         """Finds the next values of loops that may overwrite the last, which saves a copy."""
-        flow, shared = self._cuts.flow, {}
+        flow = self._cuts.flow
+        shared: dict[str, str] = {}
         position = {label: index for index, label in enumerate(flow.order)}
         for loop in (each for each in flow.loops if each.header in self._cuts.regions):
             for phi, value in self.passed_along(loop.latches[0], loop.header):

@@ -11,9 +11,11 @@ _TYPE = re.compile(
 )
 _SIZES = {"ptr": 8, "float": 4, "double": 8, "half": 2, "bfloat": 2, "fp128": 16}
 _INTEGER = re.compile(r"-?\d+")
+DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 CASTS = frozenset(
-    ["trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp", "ptrtoint", "ptrtoaddr", "inttoptr", "bitcast"]
+    ("trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp")
 )
+CASTS |= {"ptrtoint", "ptrtoaddr", "inttoptr", "bitcast"}
 
 
 def typed(operand: str) -> tuple[str, str]:
@@ -26,6 +28,17 @@ def typed(operand: str) -> tuple[str, str]:
 
 def constant(value: str) -> int | None:
     return int(value) if _INTEGER.fullmatch(value) else None
+
+
+def operands_of(binary: Instruction) -> tuple[str, str, str]:
+    """Returns the type and the two operands."""
+    kind, rest = typed(binary.text)
+    first, second = split(rest)
+    return kind, first, second
+
+
+def source_of(cast: Instruction) -> str:
+    return typed(cast.text)[1].split()[0]
 
 
 def result_type(module: Module, instruction: Instruction) -> str:
