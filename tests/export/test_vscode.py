@@ -80,6 +80,16 @@ def test_clangd_reads_the_headers_of_the_cpu_device(cli):
     assert_clangd_accepts(cli.folder)
 
 
+@on_linux
+@pytest.mark.network
+def test_clangd_finds_thrust_for_the_cpu_device(cli):
+    source = "#include <thrust/device_vector.h>\nint main() { thrust::device_vector<int> v(4); }\n"
+    cli.write({"cuforge.toml": "", "src/a.cu": source})
+    cli.ok("build", "--device", "cpu", "--yes")
+    cli.ok("build", "--device", "cpu", "--debug")  # the first may have come before the download
+    assert_clangd_accepts(cli.folder)
+
+
 @pytest.mark.nvcc
 @pytest.mark.parametrize("template", sorted(set(template_names()) - {"cublas"}))
 def test_clangd_finds_no_error_in_a_template(tmp_path, template):

@@ -218,6 +218,13 @@ def test_the_command_gives_estimates_and_no_times(cli):
     assert (refused.code, refused.ids) == (2, ["arch-malformed"])
 
 
+@pytest.mark.network
+def test_the_kernels_that_stand_in_for_thrusts_are_left_out(cli):
+    result = cli.ok("profile", PATTERNS / "thrust.cu", "--device=cpu", "--yes", "--json")
+    assert [kernel["name"] for kernel in result.json["kernels"]] == ["own"]
+    assert result.ids == []
+
+
 @pytest.mark.nvcc
 def test_a_toolkit_adds_registers_and_spills(cli):
     result = cli("profile", SLOW / "spills.cu", "--device=cpu", "--json", "--", "4096")

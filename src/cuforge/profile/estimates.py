@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cuforge.build.pipeline import PathMap
 from cuforge.compat.architectures import Arch
+from cuforge.cpu import layout
 from cuforge.findings import CuforgeError, Finding, error, note, warning
 from cuforge.launch.addresses import is_users, places_of
 from cuforge.launch.invocation import Invocation, run_invocation
@@ -32,6 +33,9 @@ def estimate(invocation: Invocation, arch: Arch, figures: Sequence[KernelFigures
             fix = "The program may have overwritten them: run `cuforge check --device cpu`."
             raise CuforgeError(error("estimates-incomplete", message, fix)) from None
 
+    # The kernels that run Thrust's algorithms here are not those that a GPU runs.
+    kept = (each for each in counts.series if not Path(each.file).is_relative_to(layout.ADAPTERS))
+    counts = replace(counts, series=tuple(kept))
     addresses = {each for series in counts.series for site in series.sites for each in site.path}
     places = places_of(invocation.program, addresses, invocation.paths)
     lines = {code: (place.file, place.line) for code, place in places.items() if is_users(place)}

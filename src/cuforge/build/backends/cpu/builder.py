@@ -53,7 +53,9 @@ class CpuBuilder(Builder):
         self.folder_suffix = f"-cpu-{variant}" if variant else "-cpu"
 
     def write_database(self, project: Project, folder: Path, work: Path) -> Path:
-        arguments = partial(commands.editor_command, self.tools)
+        cccl = CCCL.find()
+        tools = replace(self.tools, cccl=str(cccl) if cccl else None)
+        arguments = partial(commands.editor_command, tools, work)
         return compile_database.write_entries(project, folder, arguments)
 
     def prepare(self, staged: Staged) -> Prepared:

@@ -123,17 +123,18 @@ def host_command(tools: CpuToolchain, unit: Unit, output: str, depfile: str | No
     return [*command, "-c", unit.path, "-o", output]
 
 
-def editor_command(tools: CpuToolchain, unit: Unit) -> list[str]:
-    """Makes the command for clangd, which reads no launch as C++ and has no toolkit for CUDA."""
+def editor_command(tools: CpuToolchain, work: PurePath, unit: Unit) -> list[str]:
+    """Makes the command for clangd, which does not run in the work folder."""
+    settings = unit.settings
     if unit.source.language != "cuda":
-        return host_command(tools, unit, "unused.o", None)
-    command = ["clang++", "-xcuda", "--cuda-host-only", "-nocudainc", "-nocudalib"]
-    command += [
-        "-Wno-unknown-cuda-version",
-        _standard(tools, unit.settings),
-        *_search_flags(tools, unit.settings),
-    ]
-    return [*command, "-include", str(layout.ADAPTERS / "editor_prelude.h"), "-c", unit.path]
+        command = host_command(tools, unit, "unused.o", None)
+    else:
+        command = ["clang++", "-xcuda", "--cuda-host-only", "-nocudainc", "-nocudalib"]
+        command += ["-Wno-unknown-cuda-version", _standard(tools, settings)]
+        command += _search_flags(tools, settings)
+        command += ["-include", str(layout.ADAPTERS / "editor_prelude.h")]
+        command += [*gnu.forced_includes(settings), "-c", unit.path]
+    return [str(work / word) if word == STAND_INS else word for word in command]
 
 
 def runtime_flags(tools: CpuToolchain) -> list[str]:
