@@ -109,9 +109,9 @@ def write_tables(program: Program) -> None:
 
 def _has_entry(program: Program, name: str) -> bool:
     variable = program.module.variables.get(name)
-    is_placed = program.variables[name].space > Space.MANAGED
+    is_bound = program.variables[name].space.is_bound
     is_defined = variable is not None and variable.linkage != "external"
-    return is_placed or is_defined or name in program.module.functions
+    return is_bound or is_defined or name in program.module.functions
 
 
 def _struct(*fields: str) -> str:
@@ -209,6 +209,8 @@ def _keep_apart_from_the_host(program: Program, tables: list[str]) -> None:
         each.name: suffixed(each.name, ".device")
         for each in seen
         if not calls.is_provided(each.name)
+        # A managed variable of another file is the host's own.
+        and not (each.linkage == "external" and program.space(each.name) == Space.MANAGED)
     }
     rename(module, names)
     tables[:] = [names.get(name, name) for name in tables]

@@ -26,6 +26,12 @@ _CUDA = (
 _NVCC_DIALECT = (
     # Like nvcc, this judges the calls in a function only on the side that compiles it.
     *("-Xclang", "-fgpu-defer-diag"),
+    "-Wnvcc-compat",  # finds a function that is declared for one side and defined for the other
+    "-Wno-error",  # the user's -Werror was meant for the warnings of another compiler
+    # These are errors by default. gcc passes over the first kind, and warns of the others.
+    *("-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal"),
+    *("-Wno-error=parentheses", "-Wno-error=return-mismatch", "-Wno-error=non-pod-varargs"),
+    *("-Wno-vla-cxx-extension", "-Wno-unknown-pragmas"),
 )
 _DEVICE_SIDE = (
     *("--cuda-device-only", "--cuda-feature=+ptx87", "-S", "-emit-llvm"),
