@@ -16,6 +16,8 @@ GDB_STEPPING = (
     "skip -rfunction ^(std::|cuforge::|__[a-z])",
 )
 
+_OF_MEMORY = ("allocations", "arrays", "copies", "memory", "sampling")
+
 
 def runtime_batches(variant: str | None = None) -> dict[str, list[Path]]:
     """Groups the sources that compile as one, since the C++ library's headers take longest."""
@@ -28,6 +30,8 @@ def runtime_batches(variant: str | None = None) -> dict[str, list[Path]]:
     for source in sorted(SOURCES.glob("*.cpp")):
         family = source.stem.partition("_")[0]
         name = family if family in ("api", "math") else "scheduler"
+        if source.stem.removeprefix("api_") in _OF_MEMORY:
+            name = "memory"  # or the API would take twice as long as any other batch
         # These choose the system's interfaces by macros, before any include.
         is_apart = family == "fibers"
         # The linker leaves it out where a variant's library defines the offset.
