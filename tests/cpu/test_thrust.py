@@ -4,9 +4,11 @@ import pytest
 
 pytestmark = pytest.mark.network
 
-SORTS = """
+SIZES = """
 #include <thrust/device_vector.h>
-#include <thrust/sequence.h>
+#include <thrust/execution_policy.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/reduce.h>
 #include <thrust/sort.h>
 #include <algorithm>
 #include <cstdio>
@@ -30,6 +32,10 @@ void compare_with_std(Compare compare) {
   }
 }
 int main() {
+  for (int count : {1, 255, 256, 257, 32767, 32768, 32769, 33100, 70000}) {
+    const thrust::counting_iterator<long long> one(1);
+    printf("%d", thrust::reduce(thrust::device, one, one + count) == count * (count + 1LL) / 2);
+  }
   compare_with_std<signed char>(cuda::std::less<>());
   compare_with_std<unsigned short>(cuda::std::greater<>());
   compare_with_std<long long>(cuda::std::greater<long long>());
@@ -66,11 +72,11 @@ UNIVERSAL = """
 #include <thrust/system/cuda/memory_resource.h>
 #include <thrust/universal_vector.h>
 #include <cstdio>
-int host_median(int* values, int count);
+int host_median(thrust::host_vector<int> copy);
 int main() {
   thrust::universal_vector<int> values(3);
   values[0] = 30, values[1] = 10, values[2] = 20;
-  const int median = host_median(values.data().get(), 3);
+  const int median = host_median(values);
   thrust::sort(values.begin(), values.end());
   using Pinned = thrust::cuda::universal_host_pinned_allocator<int>;
   const thrust::host_vector<int, Pinned> pinned = values;
@@ -83,17 +89,32 @@ HOST_FILE = """
 #include <thrust/device_vector.h>
 #include <thrust/host_vector.h>
 #include <thrust/sort.h>
-int host_median(int* values, int count) {
-  thrust::host_vector<int> copy(values, values + count);
+int host_median(thrust::host_vector<int> copy) {
   thrust::sort(copy.begin(), copy.end());
-  return cuda::atomic_ref<int>(copy[count / 2]).load();
+  return cuda::atomic_ref<int>(copy[copy.size() / 2]).load();
+}
+"""
+
+NEWER = """
+#include <cuda/numeric>
+#include <cuda/std/string_view>
+#include <cstdio>
+__global__ void add(int a, unsigned b) {
+  const auto below = cuda::sub_overflow(b, b + 1);
+  printf("%d ", int(cuda::std::string_view("abc").find('c')));
+  printf("%d %d %d %u", cuda::add_overflow(a, a).overflow, cuda::add_overflow(a, -a).overflow,
+         below.overflow, below.value);
+}
+int main() {
+  add<<<1, 1>>>(1 << 30, 5);
+  return cudaDeviceSynchronize();
 }
 """
 
 
-def test_sorts_are_stable_for_each_kind_of_number(cli):
-    cli.write({"sorts.cu": SORTS})
-    assert cli.ok("run", "sorts.cu", "--device=cpu", "--yes").stdout == "1" * 75
+def test_sums_and_stable_sorts_of_each_size(cli):
+    cli.write({"sizes.cu": SIZES})
+    assert cli.ok("run", "sizes.cu", "--device=cpu", "--yes").stdout == "1" * (9 + 75)
 
 
 def test_memory_of_the_wrong_side_faults(cli):
@@ -110,3 +131,8 @@ def test_memory_of_the_wrong_side_faults(cli):
 def test_universal_vectors_beside_a_host_vector_in_a_cpp_file(cli):
     cli.write({"main.cu": UNIVERSAL, "median.cpp": HOST_FILE})
     assert cli.ok("run", ".", "--device=cpu", "--yes").stdout == "20 10 60"
+
+
+def test_parts_of_libcudacxx_that_are_newer_than_cuda_13_0(cli):
+    cli.write({"newer.cu": NEWER})
+    assert cli.ok("run", "newer.cu", "--device=cpu", "--yes").stdout == "2 1 0 1 4294967295"

@@ -186,6 +186,8 @@ def settle_nans(module: Module, function: Function) -> None:
     if not computed:
         return
     computed |= _merges_of(computed, definitions)
+    # A sum that starts from a loaded value must not settle at each step of its loop.
+    seen = {name for each in function.instructions() if _shows_bits(each) for name in each.locals()}
 
     def settled(name: str, code: list[Instruction], beside: Instruction) -> str:
         if name not in computed:
@@ -207,7 +209,9 @@ def settle_nans(module: Module, function: Function) -> None:
     for block in function.blocks.values():
         rebuilt: list[Instruction] = []
         for each in block:
-            if each.op == "phi" and each.result not in computed:
+            if each.op == "phi" and each.result not in seen:
+                pass
+            elif each.op == "phi" and each.result not in computed:
                 pairs = dict.fromkeys(incoming(each))
                 shown = {label: settled(value, endings[label], each) for value, label in pairs}
                 set_incoming(each, [(shown[label], label) for _, label in incoming(each)])

@@ -17,10 +17,10 @@
 _CCCL_BEGIN_NAMESPACE_CUDA_STD
 CUFORGE_BEGIN_DEVICE
 
-#define CUFORGE_AS_ON_HOST(device_name, host_name)                                   \
-  template <class T, class Value, class Scope>                                       \
-  auto __atomic_##device_name##_cuda(T* address, Value value, int order, Scope) {    \
-    return __atomic_##host_name##_host(address, value, memory_order(order));         \
+#define CUFORGE_AS_ON_HOST(device_name, host_name)                                \
+  template <class T, class Value, class Scope>                                    \
+  auto __atomic_##device_name##_cuda(T* address, Value value, int order, Scope) { \
+    return __atomic_##host_name##_host(address, value, memory_order(order));      \
   }
 
 CUFORGE_AS_ON_HOST(store_n, store)

@@ -8,3 +8,11 @@
 #pragma pop_macro("__NVCC__")
 
 #define CCCL_DISABLE_NVTX  // it would need more of NVTX than the CPU device has
+
+// That namespace is named for the architectures, so a .cpp file's vectors would be other types.
+#ifndef THRUST_DISABLE_ABI_NAMESPACE
+#define THRUST_DISABLE_ABI_NAMESPACE
+#endif
+#ifndef THRUST_IGNORE_ABI_NAMESPACE_ERROR
+#define THRUST_IGNORE_ABI_NAMESPACE_ERROR
+#endif

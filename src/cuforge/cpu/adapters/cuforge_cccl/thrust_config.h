@@ -11,8 +11,8 @@
 // An algorithm that device code calls runs in the calling thread. The lambda makes the device
 // side compile the kernels that the host side launches.
 #ifdef __CUDA_ARCH__
-#define THRUST_CDP_DISPATCH(on_host, on_device)           \
-  (void)[&] __host__ { NV_IF_TARGET(NV_ANY_TARGET, on_host) }; \
+#define THRUST_CDP_DISPATCH(on_host, on_device)             \
+  (void)[&] __host__{NV_IF_TARGET(NV_ANY_TARGET, on_host)}; \
   NV_IF_TARGET(NV_ANY_TARGET, on_device)
 #else
 #define THRUST_CDP_DISPATCH(on_host, on_device) NV_IF_TARGET(NV_ANY_TARGET, on_host)

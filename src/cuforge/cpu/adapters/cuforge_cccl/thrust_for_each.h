@@ -3,10 +3,10 @@
 
 #ifdef __CUDA__
 
+#include <cuda/__functional/address_stability.h>
 #include <thrust/detail/raw_reference_cast.h>
 #include <thrust/type_traits/unwrap_contiguous_iterator.h>
 
-#include <cuda/__functional/address_stability.h>
 #include <cuda/std/tuple>
 
 #include "thrust_launch.h"
@@ -39,8 +39,8 @@ __host__ __device__ void transform_all(execution_policy<Policy>& policy, Index c
 }
 
 template <class Policy, class Input, class Output, class Function>
-inline __host__ __device__ Output transform(execution_policy<Policy>& policy, Input first, Input last,
-                                     Output result, Function function) {
+inline __host__ __device__ Output transform(execution_policy<Policy>& policy, Input first,
+                                            Input last, Output result, Function function) {
   cuda_cub::transform_all(policy, last - first, thrust::try_unwrap_contiguous_iterator(result),
                           function, thrust::try_unwrap_contiguous_iterator(first));
   return result + (last - first);
@@ -60,8 +60,9 @@ namespace __transform {
 // Thrust's copy calls this for a cuda::zip_transform_iterator.
 template <class Policy, class Size, class... Inputs, class Output, class Function, class Always>
 inline __host__ __device__ Output cub_transform_many(execution_policy<Policy>& policy,
-                                              ::cuda::std::tuple<Inputs...> firsts, Output result,
-                                              Size count, Function function, Always) {
+                                                     ::cuda::std::tuple<Inputs...> firsts,
+                                                     Output result, Size count, Function function,
+                                                     Always) {
   ::cuda::std::apply(
       [&](Inputs... inputs) { transform_all(policy, count, result, function, inputs...); }, firsts);
   return result + count;

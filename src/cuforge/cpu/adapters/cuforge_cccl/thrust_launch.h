@@ -1,17 +1,18 @@
 // The kernels that all of Thrust's algorithms run as, and their temporary memory.
 #pragma once
 
+#include <cuda/std/__new/device_new.h>
 #include <thrust/detail/temporary_buffer.h>
 #include <thrust/system/cuda/detail/execution_policy.h>
 #include <thrust/system/cuda/detail/util.h>
-
-#include <cuda/std/__new/device_new.h>
 
 THRUST_NAMESPACE_BEGIN
 namespace cuda_cub {
 
 using Index = long long;
 using Sequential = thrust::detail::seq_t;
+
+constexpr Index kBlockSize = 256;
 
 template <class Body>
 __global__ void algorithm_kernel(Body body, Index count) {
@@ -23,7 +24,8 @@ __global__ void algorithm_kernel(Body body, Index count) {
 template <class Policy, class Body>
 void launch(execution_policy<Policy>& policy, Index count, const Body& body) {
   if (count <= 0) return;
-  const unsigned block = count < 256 ? count : 256, grid = (count + block - 1) / block;
+  const unsigned block = count < kBlockSize ? count : kBlockSize,
+                 grid = (count + block - 1) / block;
   detail::triple_chevron shape(grid, block, 0, stream(policy));
   throw_on_error(shape.doit(algorithm_kernel<Body>, body, count), "parallel_for failed");
 }

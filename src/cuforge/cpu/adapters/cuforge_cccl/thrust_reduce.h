@@ -1,8 +1,10 @@
-// Thrust's reduce, as a tree. One by one, a float total would drift, and stop growing at 2^24 terms.
+// Thrust's reduce, as a tree. One by one, a float total would drift, and stop growing at 2^24
+// terms.
 #pragma once
 
 #ifdef __CUDA__
 
+#include <cuda/std/__algorithm/min.h>
 #include <thrust/detail/raw_reference_cast.h>
 #include <thrust/type_traits/unwrap_contiguous_iterator.h>
 
@@ -17,15 +19,17 @@ template <class Policy, class Input, class T, class Operation>
 T reduce_in_tree(execution_policy<Policy>& policy, Input input, Index count, T initial,
                  Operation operation) {
   using Total = ::cuda::std::__accumulator_t<Operation, thrust::detail::it_value_t<Input>, T>;
-  constexpr Index kLeaf = 128;
+  // A block sums a tile, of which each thread takes every 256th element.
+  constexpr Index kTile = 128 * kBlockSize;
   if (count <= 0) return initial;
-  const Index leaves = (count + kLeaf - 1) / kLeaf;
+  const Index leaves = count / kTile * kBlockSize + ::cuda::std::min(count % kTile, kBlockSize);
   const Scratch<Total, Policy> scratch(policy, leaves);
   Total* const totals = scratch.get();
   cuda_cub::launch(policy, leaves, [=] __device__(Index leaf) mutable {
-    const Index start = leaf * kLeaf, end = start + kLeaf < count ? start + kLeaf : count;
+    const Index tile = blockIdx.x * kTile, start = tile + threadIdx.x;
+    const Index end = tile + kTile < count ? tile + kTile : count;
     Total total = thrust::raw_reference_cast(*(input + start));
-    for (Index i = start + 1; i < end; ++i) {
+    for (Index i = start + kBlockSize; i < end; i += kBlockSize) {
       total = operation(total, thrust::raw_reference_cast(*(input + i)));
     }
     ::new (static_cast<void*>(totals + leaf)) Total(total);

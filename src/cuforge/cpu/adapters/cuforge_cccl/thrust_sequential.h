@@ -10,29 +10,29 @@ THRUST_NAMESPACE_BEGIN
 namespace cuda_cub {
 
 // For an algorithm whose result depends on the data.
-#define CUFORGE_WITH_RESULT(name)                                                              \
-  template <class Policy, class... Arguments>                                                  \
-  __host__ __device__ auto name(execution_policy<Policy>& policy, Arguments... arguments)      \
-      ->decltype(name(std::declval<Sequential&>(), arguments...)) {                            \
-    using Result = decltype(name(std::declval<Sequential&>(), arguments...));                  \
-    return cuda_cub::in_one_thread<Result>(policy, [=] {                                       \
-      Sequential alone;                                                                        \
-      return name(alone, arguments...);                                                        \
-    });                                                                                        \
+#define CUFORGE_WITH_RESULT(name)                                                         \
+  template <class Policy, class... Arguments>                                             \
+  __host__ __device__ auto name(execution_policy<Policy>& policy, Arguments... arguments) \
+      -> decltype(name(std::declval<Sequential&>(), arguments...)) {                      \
+    using Result = decltype(name(std::declval<Sequential&>(), arguments...));             \
+    return cuda_cub::in_one_thread<Result>(policy, [=] {                                  \
+      Sequential alone;                                                                   \
+      return name(alone, arguments...);                                                   \
+    });                                                                                   \
   }
 
 // For one that writes an output for each input, and so need not wait under par_nosync. The output
 // is at `position` among the arguments after the range.
-#define CUFORGE_ONE_TO_ONE(name, position)                                                     \
-  template <class Policy, class Input, class... Rest>                                          \
-  __host__ __device__ auto name(execution_policy<Policy>& policy, Input first, Input last,     \
-                                Rest... rest) {                                                \
-    const auto body = [=] {                                                             \
-      Sequential alone;                                                                        \
-      name(alone, first, last, rest...);                                                       \
-    };                                                                                         \
-    cuda_cub::start_in_one_thread(policy, body);                               \
-    return ::cuda::std::get<position>(::cuda::std::tie(rest...)) + (last - first);                                                                \
+#define CUFORGE_ONE_TO_ONE(name, position)                                                 \
+  template <class Policy, class Input, class... Rest>                                      \
+  __host__ __device__ auto name(execution_policy<Policy>& policy, Input first, Input last, \
+                                Rest... rest) {                                            \
+    const auto body = [=] {                                                                \
+      Sequential alone;                                                                    \
+      name(alone, first, last, rest...);                                                   \
+    };                                                                                     \
+    cuda_cub::start_in_one_thread(policy, body);                                           \
+    return ::cuda::std::get<position>(::cuda::std::tie(rest...)) + (last - first);         \
   }
 
 CUFORGE_ONE_TO_ONE(adjacent_difference, 0)

@@ -30,7 +30,8 @@ struct WithMemory : system::detail::sequential::execution_policy<WithMemory> {
 };
 
 template <class Compare, class Key, template <class> class Order>
-constexpr bool is_order = std::is_same_v<Compare, Order<Key>> || std::is_same_v<Compare, Order<void>>;
+constexpr bool is_order =
+    std::is_same_v<Compare, Order<Key>> || std::is_same_v<Compare, Order<void>>;
 
 // Returns bits that order as the number does.
 template <bool kDescending, class Key>

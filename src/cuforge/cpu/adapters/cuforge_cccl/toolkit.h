@@ -1,8 +1,8 @@
 // Tells libcu++ that there is no toolkit, or it would go on to use the driver API.
 #pragma once
 
-#include <cuda_runtime.h>
 #include_next <cuda/std/__cccl/cuda_toolkit.h>
+#include <cuda_runtime.h>
 
 #undef _CCCL_HAS_CTK
 #define _CCCL_HAS_CTK() 0
