@@ -14,9 +14,10 @@ _NOISE = re.compile(r"In file included from |\d+ (?:warning|error).* generated")
 _OWN_HEADERS = os.path.dirname(os.path.abspath(__file__))
 _CALLER = r"(?P<caller>__host__ __device__|__\w+__)"
 _WRONG_CANDIDATE = re.compile(rf"call to (?P<callee>__\w+__) function from {_CALLER} function")
-_WRONG_REFERENCE = re.compile(
+WRONG_REFERENCE = re.compile(
     rf"reference to (?P<callee>__\w+__) (?P<kind>function|variable) '(?P<name>.*)' in {_CALLER}"
 )
+REDECLARED = "target-attribute based function overloads"
 _MOST_LIBRARY_NOTES = 4
 
 
@@ -57,11 +58,15 @@ def library_folders(command: Sequence[str]) -> tuple[str, ...]:
     return (_OWN_HEADERS, *(folder for flag, folder in pairwise(command) if flag in flags))
 
 
-def of_both_sides(logs: Iterable[bytes], command: Sequence[str]) -> bytes:
+def of_both_sides(
+    logs: Iterable[bytes], command: Sequence[str], more: Iterable[Diagnostic] = ()
+) -> bytes:
     """Returns each diagnostic once, at the user's line, and in the order of the source."""
     libraries = library_folders(command)
     unique: dict[object, Diagnostic] = {}
-    for each in (each for log in logs for each in parse(log)):
+    for each in (*(each for log in logs for each in parse(log)), *more):
+        if each.text.startswith(REDECLARED):  # asked for only for the sake of dialect.py
+            continue
         each = _at_users_line(_in_nvccs_words(each, libraries), libraries)
         # One line may make several wrong calls, as `std::cout << a << b` does.
         is_of_a_side = each.text.endswith(("is not allowed", "undefined in device code"))
@@ -76,11 +81,11 @@ def _in_nvccs_words(error: Diagnostic, libraries: tuple[str, ...]) -> Diagnostic
     """Rewords the use of a function or variable of the other side."""
     wrong = [note for note in error.notes if _WRONG_CANDIDATE.search(note.text)]
     others = [note for note in error.notes if note not in wrong]
-    if found := _WRONG_REFERENCE.match(error.text):
+    if found := WRONG_REFERENCE.match(error.text):
         name = found["name"]
         if found["kind"] == "variable":
             return replace(error, text=f'identifier "{name}" is undefined in device code')
-    elif not wrong:
+    elif not wrong or "cannot overload" in error.text:
         return error
     elif all(note.file.startswith(libraries) for note in wrong) and any(
         note.text.startswith("candidate function not viable") and note.file.startswith(libraries)

@@ -37,35 +37,45 @@ def main(output: str, device_output: str, *words: str) -> int:
     )
     host += ["-MD", "-MF", f"{output}.d", "-o", output]
     device += ["-MD", "-MF", f"{device_output}.d", "-MT", "device", "-o", "-"]
-    findings = "[]"
-    with open(f"{output}.log", "w+b") as host_log:
-        with subprocess.Popen([*clang, *host], stderr=host_log) as host_side:
-            reading = subprocess.Popen(
-                [*clang, *device], stdout=subprocess.PIPE, stderr=subprocess.PIPE
-            )
+    rewriter, flags, device_flags = None, [], []
+    while True:
+        with (
+            open(f"{output}.log", "w+b") as host_log,
+            subprocess.Popen([*clang, *host, *flags], stderr=host_log) as host_side,
+        ):
+            command = [*clang, *device, *flags, *device_flags]
+            device_side = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
             # Imported while clang works.
             import json
 
             from cuforge.cpu import lowering  # noqa: F401
 
-            text, device_log = reading.communicate()
+            text, device_log = device_side.communicate()
             found = []
-            if not reading.returncode and not host_side.poll():
+            if not device_side.returncode and not host_side.poll():
                 found = _lower(text.decode("latin-1"), options, back, device_output)
-        host_log.seek(0)
-        logs = [host_log.read(), device_log]
-    if any(logs):
-        from cuforge.cpu import diagnostics
+            is_refused = bool(host_side.wait() or device_side.returncode)
+            host_log.seek(0)
+            logs = [host_log.read(), device_log]
+        if not is_refused and not any(b"[-Wnvcc-compat]" in log for log in logs):
+            break
+        from cuforge.cpu.dialect import Rewriter
 
-        sys.stdout.buffer.write(diagnostics.of_both_sides(logs, clang))
-    is_refused = bool(host_side.returncode or reading.returncode)
-    if not is_refused:
-        findings = json.dumps([each.to_json() for each in found])
-        with open(f"{output}.d", "ab") as both, open(f"{device_output}.d", "rb") as of_device:
-            both.write(of_device.read())
+        rewriter = rewriter or Rewriter(clang, output)
+        if not rewriter.rewrite(logs):
+            break
+        flags, device_flags = rewriter.flags, rewriter.device_flags
+    if rewriter or any(logs):
+        from cuforge.cpu.diagnostics import of_both_sides
+
+        sys.stdout.buffer.write(of_both_sides(logs, clang, rewriter.warnings if rewriter else ()))
     with open(f"{output}.json", "w", encoding="ascii") as file:
-        file.write(findings)
-    return int(is_refused or any(each.severity == "error" for each in found))
+        json.dump([] if is_refused else [each.to_json() for each in found], file)
+    if is_refused:
+        return 1
+    with open(f"{output}.d", "ab") as of_both, open(f"{device_output}.d", "rb") as of_device:
+        of_both.write(of_device.read())
+    return int(any(each.severity == "error" for each in found))
 
 
 def _lower(text: str, words: list[str], back: list[str], output: str) -> "list[Finding]":

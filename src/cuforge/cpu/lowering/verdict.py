@@ -45,7 +45,7 @@ def host_calls(program: Program) -> Iterator[Finding]:
                     if name in ("min", "max") and call.arguments
                     else f"Declare `{name}` __host__ __device__ if it is yours"
                 )
-                fix += ", or add --expt-relaxed-constexpr to nvcc-flags."
+                fix += ". A project with a cuforge.toml may call it, as with nvcc's --expt-relaxed-constexpr."
                 yield error(
                     "host-call-in-device-code", message, fix, *place_of(module, call.location)
                 )

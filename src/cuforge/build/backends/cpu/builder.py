@@ -95,7 +95,7 @@ class CpuBuilder(Builder):
             # Those of earlier builds too: a doubt about a result holds for every run.
             lowered = (finding for step in plan.steps for finding in _lowering_findings(work, step))
             return [*self._notes, *lowered]
-        from cuforge.build.backends.cpu.refusals import Refusals, judge
+        from cuforge.build.backends.cpu.refusals import Refusals, judge, wrong_side
 
         includes, encoding = library_includes(staged.files), staged.project.encoding
         causes = [] if outcome.failures else describe_failure(None, outcome.log, encoding, None)
@@ -108,7 +108,9 @@ class CpuBuilder(Builder):
             refused |= {key: each for key, each in refusals.items() if key not in refused}
             if not explained and not has_error(own):
                 self._context.reporter.output(log)
-                causes = causes or describe_failure(step, log, encoding, None)
+                if not causes:
+                    side = wrong_side(log)
+                    causes = [side] if side else describe_failure(step, log, encoding, None)
         return [*causes, *findings, *refused.values()]
 
     def _environment(self) -> dict[str, str]:

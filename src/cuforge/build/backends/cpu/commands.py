@@ -30,7 +30,7 @@ _NVCC_DIALECT = (
     "-Wno-error",  # the user's -Werror was meant for the warnings of another compiler
     # These are errors by default. gcc passes over the first kind, and warns of the others.
     *("-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal"),
-    *("-Wno-error=parentheses", "-Wno-error=return-mismatch", "-Wno-error=non-pod-varargs"),
+    *("-Wno-error=parentheses", "-Wno-error=non-pod-varargs"),
     *("-Wno-vla-cxx-extension", "-Wno-unknown-pragmas"),
 )
 _DEVICE_SIDE = (

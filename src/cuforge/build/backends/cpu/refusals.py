@@ -1,4 +1,4 @@
-"""Tells a feature that the CPU device lacks from an ordinary error, by what a failed step said."""
+"""Tells a missing feature, and code of the wrong side, from the ordinary errors of a failed step."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -10,8 +10,13 @@ from cuforge.cxx.source import SourceFile
 from cuforge.findings import Finding, error
 
 _ERROR = re.compile(
-    r"^(?P<file>\S.*?):(?P<line>\d+)(?::\d+)?: (?:fatal )?error: (?P<text>.*)", re.M
+    r"^(?P<file>\S.*?):(?P<line>\d+)(?::\d+)?: (?:fatal )?error: (?P<text>.*)"
+    r"(?:\n +\d+ \| (?P<code>.*))?",
+    re.M,
 )
+# As cpu/diagnostics.py words them.
+_WRONG_CALL = re.compile(r'calling a __(host|device)__ function\("(.*)"\) from a ')
+_HOST_VARIABLE = re.compile(r'identifier "(.*)" is undefined in device code')
 _MISSING_HEADER = re.compile(rf"{REFUSAL} <(.+)>|^(\S+): No such file|^'(.+)' file not found")
 _UNKNOWN = re.compile(
     r"not (been )?declared|undeclared|does not name a|unknown type|no (member|template|type) named"
@@ -46,6 +51,28 @@ def judge(
     return _first_of_each(pair for pairs in named for pair in pairs), bool(named[0])
 
 
+def wrong_side(log: str) -> Finding | None:
+    """Returns the log's first error, if that is the use of something of the other side."""
+    first = _ERROR.search(log)
+    if not first:
+        return None
+    text, place = first["text"], (first["file"], int(first["line"]))
+    if variable := _HOST_VARIABLE.match(text):
+        message = f"device code uses `{variable[1]}`, which is a variable of the host"
+        fix = "Pass its value as an argument, or declare it __device__ or __constant__."
+        return error("host-call-in-device-code", message, fix, *place)
+    if text.startswith("kernel launch from __device__ or __global__"):
+        fix = "Set `separate-compilation = true` in cuforge.toml, or pass --rdc."
+        message = "a launch from device code needs separate compilation"
+        return error("needs-separate-compilation", message, fix, *place)
+    if not (call := _WRONG_CALL.match(text)):
+        return None
+    fix = f"Declare `{call[2]}` __host__ __device__ if it is yours, or call it "
+    if call[1] == "host":
+        return error("host-call-in-device-code", text, f"{fix}before the launch.", *place)
+    return error("device-call-in-host-code", text, f"{fix}from a kernel.", *place)
+
+
 def _first_of_each(found: Iterator[tuple[str, Finding]]) -> Refusals:
     refusals: Refusals = {}
     for key, finding in found:
@@ -72,6 +99,10 @@ def _of_headers(
 
 def _of_names(diagnostic: re.Match[str]) -> Iterator[tuple[str, Finding]]:
     text = diagnostic["text"].partition("; did you mean")[0]
+    # Where an attribute is unknown, clang finds fault with the declaration around it.
+    attribute = re.search(r"\b__cluster\w+", diagnostic["code"] or "")
+    if attribute and (feature := feature_of_name(attribute[0])):
+        yield _refusal(feature, attribute[0], (diagnostic["file"], int(diagnostic["line"])))
     if not _UNKNOWN.search(text):
         return
     for quoted in _QUOTED.findall(text):

@@ -9,6 +9,7 @@
 
 // Before __CUDACC__ is defined, since C and C++ libraries would take this compiler for nvcc.
 #include <assert.h>
+#include <ctype.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>

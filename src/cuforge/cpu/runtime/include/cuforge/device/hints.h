@@ -54,4 +54,6 @@ inline unsigned __isShared(const void* address) { return cuforge_is_shared(addre
   cuforge_fail(launch_failure, "the kernel called __trap()");
 }
 
+inline void __brkpt() { __trap(); }
+
 CUFORGE_END

@@ -71,6 +71,10 @@ static inline long long abs(long long x) { return llabs(x); }
 #ifdef _LIBCPP_VERSION  // in the other library these are constexpr, and so on both sides
 static inline float abs(float x) { return __builtin_fabsf(x); }
 static inline double abs(double x) { return __builtin_fabs(x); }
+#else
+static inline float modf(float x, float* whole) { return modff(x, whole); }
+static inline float frexp(float x, int* exponent) { return frexpf(x, exponent); }
+static inline float remquo(float x, float y, int* quotient) { return remquof(x, y, quotient); }
 #endif
 
 #pragma clang diagnostic push
@@ -98,10 +102,13 @@ namespace std {
 using ::abs;
 using ::clock;
 using ::free;
+using ::frexp;
 using ::labs;
 using ::llabs;
 using ::malloc;
 using ::memcpy;
 using ::memset;
+using ::modf;
 using ::printf;
+using ::remquo;
 }  // namespace std
