@@ -162,9 +162,9 @@ def _defaulted(rewriter: Rewriter, error: Diagnostic, _: Place) -> Iterator[Edit
     """nvcc ignores the side of a function that is `= default`."""
     for note in error.notes:
         place = rewriter.place(note) if re.search("call to __|declared here", note.text) else None
-        if place and re.fullmatch(r"[^{]*=\s*default\s*;", place.after):
-            if "__host__ __device__ " not in place.before:
-                yield _for_both_sides(place)
+        is_defaulted = place and re.fullmatch(r"[^{]*=\s*default\s*;", place.after)
+        if place and is_defaulted and "__host__ __device__ " not in place.before:
+            yield _for_both_sides(place)
 
 
 def _wrong_side(rewriter: Rewriter, error: Diagnostic, place: Place) -> Iterator[Edit]:
@@ -240,6 +240,15 @@ def _registers(rewriter: Rewriter, _: Diagnostic, place: Place) -> Iterator[Edit
         yield Edit(place.path, start + found.start(), start + found.start(), "%")
 
 
+def _zeroed_array(_: Rewriter, __: Diagnostic, place: Place) -> Iterator[Edit]:
+    """gcc lets an array of variable length be `= {0}`. The error points at that length."""
+    name = re.search(r"(\w+)\s*(?:\[[^]]*\]\s*)*\[[^]]*$", place.before)
+    zero = r"(?:0\.?0*[fFuUlL]*|NULL|nullptr|false)?"
+    value = re.fullmatch(rf"[^=]*(=[ \t{{]*{zero}[ \t}},]*;)", place.after)
+    if name and value:
+        yield place.edit(*value.span(1), f"; memset({name[1]}, 0, sizeof {name[1]});")
+
+
 def _replacing(pattern: str, replacement: str) -> Rule:
     """Makes a rule that replaces what stands where the error points."""
 
@@ -251,7 +260,6 @@ def _replacing(pattern: str, replacement: str) -> Rule:
     return rule
 
 
-_ZEROED_ARRAY = r"((\w+)[^=]*)=\s*\{[\s{]*(?:0\.?0*[fFuUlL]*|NULL|nullptr|false)?[\s},]*\}\s*;"
 _FIRST_RULES: list[tuple[str, Rule]] = [
     (f"function '.*' cannot overload|{REDECLARED}|no function template matches", _redeclared),
     ("no matching|reference to __", _defaulted),
@@ -263,7 +271,7 @@ _RULES: list[tuple[str, Rule]] = [
     ("are not allowed on non-static local variables", _idle_qualifier),
     ("", _unroll),
     ("invalid % escape in inline assembly", _registers),
-    ("variable-sized object may not be", _replacing(_ZEROED_ARRAY, r"\1; memset(\2, 0, sizeof \2);")),
+    ("variable-sized object may not be", _zeroed_array),
     ("a type specifier is required", _replacing(r"main\b", "int main")),
     ("should return a value", _replacing(r"return\s*;", "return {};")),
     ("pointer to smaller type", _replacing(r"\([\w\s]+\)", r"\g<0>(unsigned long long)")),

@@ -29,7 +29,7 @@ __all__ = ["Options", "Program", "finish", "prepare"]
 def prepare(text: str, options: Options) -> tuple[Program, list[Finding]]:
     """Judges what clang made of the source, and gives it a GPU's meaning on a CPU."""
     program = retarget.read(text, options)
-    findings = [*verdict.host_calls(program), *verdict.limits(program)]
+    findings = [*verdict.host_calls(program), *verdict.host_arrays(program), *verdict.limits(program)]
     arithmetic.define_results(program.module)
     retarget.adapt(program)
     lockstep.mark_unsynchronised(program)

@@ -315,6 +315,8 @@ def _instruction(line: str) -> Instruction:
     op, _, text = line.partition(" ")
     if op in ("tail", "notail", "musttail"):
         op, _, text = text.partition(" ")
+    if op == "call" and text.endswith(" ]"):
+        text = text[: text.rindex(' [ "')]  # what llvm.assume may assume of a pointer
     if op == "call" and not text.endswith(")"):
         text = text[: text.rindex(")") + 1]  # the callee has these attributes too
     return Instruction(result, op, text, location, notes)

@@ -1,11 +1,12 @@
 """Refuses what nvcc refuses and clang lets pass."""
 
+import contextlib
 import re
 from collections.abc import Iterator
 
 from cuforge.cpu.lowering import calls
 from cuforge.cpu.lowering.flow import reachable
-from cuforge.cpu.lowering.ir import Function, Module
+from cuforge.cpu.lowering.ir import GLOBAL, Function, Module
 from cuforge.cpu.lowering.lines import field, name_of, place_of
 from cuforge.cpu.lowering.program import Program, Space, references
 from cuforge.findings import Finding, error
@@ -20,6 +21,9 @@ _ALLOWED = re.compile(
     r"_Z(?:NK?)?St(?:\d+__\w+?)?(?:4move|7forward|9addressof|11__addressof|16initializer_list"
     r"|21is_constant_evaluated|3abs|5beginI|3endI)|_ZN9__gnu_cxx|_ZNK?(?:4cuda|6thrust|3cub)"
 )
+_PLAIN_WORDS = re.compile(
+    r"(?:\s*\b(?:static|const|constexpr|unsigned|char|short|int|long|float|double|bool|\w+_t)\b)+\s*"
+)
 
 
 def host_calls(program: Program) -> Iterator[Finding]:
@@ -28,9 +32,8 @@ def host_calls(program: Program) -> Iterator[Finding]:
     if program.options.relaxed_constexpr:
         return
     for caller in module.defined():
-        is_kernel = caller.name.rstrip('"').endswith(".thread")
         on_device_only = _DEVICE_MARK in caller.attributes and _HOST_MARK not in caller.attributes
-        if not caller.subprogram or not (is_kernel or on_device_only):
+        if not caller.subprogram or not (_is_kernel(caller) or on_device_only):
             continue
         for call in caller.instructions():
             callee = module.functions.get(call.callee)
@@ -45,7 +48,7 @@ def host_calls(program: Program) -> Iterator[Finding]:
                     if name in ("min", "max") and call.arguments
                     else f"Declare `{name}` __host__ __device__ if it is yours"
                 )
-                fix += ". A project with a cuforge.toml may call it, as with nvcc's --expt-relaxed-constexpr."
+                fix += ". Or give the file a cuforge.toml: a project gets --expt-relaxed-constexpr."
                 yield error(
                     "host-call-in-device-code", message, fix, *place_of(module, call.location)
                 )
@@ -60,6 +63,50 @@ def _is_of_the_host(module: Module, function: Function) -> bool:
     # Lambdas, and what the compiler writes itself, take the side of their callers.
     is_special = re.search(r"(?:[CD][012]|aS)E|Ul.*E\d*_|\$_\d", function.name)
     return not is_special and "Artificial" not in field(module, function.subprogram, "flags")
+
+
+def host_arrays(program: Program) -> Iterator[Finding]:
+    """Finds device code that reads a constant array of the host, which clang copies for it."""
+    module = program.module
+    arrays = {
+        name: found[1]
+        for name, each in module.variables.items()
+        if each.content.startswith("[") and (found := re.fullmatch(r"@_ZL\d+(\w+)(\.const)?", name))
+    }
+    for function in module.defined() if arrays else ():
+        if _DEVICE_MARK not in function.attributes and not _is_kernel(function):
+            continue
+        for each in function.instructions():
+            for name in GLOBAL.findall(each.text) if "@_ZL" in each.text and each.location else ():
+                if (array := arrays.pop(name, None)) is None:
+                    continue
+                place = place_of(module, each.location)
+                if _is_declared_plainly(array, place.file):
+                    message = f"device code uses `{array}`, which is an array of the host"
+                    fix = "Declare it __constant__ or __device__."
+                    yield error("host-call-in-device-code", message, fix, *place)
+
+
+def _is_declared_plainly(array: str, path: str) -> bool:
+    """Looks into the source, since the IR is the same with __device__ and without."""
+    code = ""
+    with contextlib.suppress(OSError), open(path, encoding="latin-1") as file:
+        code = file.read()
+    if "const" not in code:
+        return False
+    from cuforge.cxx.tokens import blank_comments
+
+    code = re.sub(
+        r"(?m)^[ \t]*#[ \t]*(include|define)\b.*", ";", blank_comments(code, strings=True)
+    )
+    starts = (found.start() for found in re.finditer(rf"\b{array}\s*(\[[^]]*\]\s*)+[={{]", code))
+    heads = (code[max(code.rfind(sign, 0, at) for sign in ";{}") + 1 : at] for at in starts)
+    declarations = [head for head in heads if "const" in head]
+    return bool(declarations) and all(map(_PLAIN_WORDS.fullmatch, declarations))
+
+
+def _is_kernel(function: Function) -> bool:
+    return function.name.rstrip('"').endswith(".thread")
 
 
 def limits(program: Program) -> Iterator[Finding]:
@@ -105,7 +152,8 @@ def undefined_functions(program: Program) -> Iterator[Finding]:
                 from cuforge.system.demangle import demangle
 
                 seen.add(callee.name)
-                message = f"device code calls `{demangle(callee.name[1:])}`, which this file does not define"
+                name = demangle(callee.name[1:])
+                message = f"device code calls `{name}`, which this file does not define"
                 fix = "Define it in a header, or set separate-compilation = true in cuforge.toml."
                 yield error(
                     "needs-separate-compilation", message, fix, *place_of(module, call.location)

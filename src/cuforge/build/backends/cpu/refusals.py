@@ -1,4 +1,4 @@
-"""Tells a missing feature, and code of the wrong side, from the ordinary errors of a failed step."""
+"""Tells a missing feature, and code of the wrong side, from a failed step's ordinary errors."""
 
 import re
 from collections.abc import Iterator, Mapping
