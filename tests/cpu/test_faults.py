@@ -37,6 +37,12 @@ __global__ void call(int (*function)(int), int* to) {
 __global__ void wide(const float* from, float4* to) {
   *to = *(const float4*)(from + 1);  // misaligned
 }
+__global__ void padded(int row, float4* to) {
+  __shared__ float tile[8][33];
+  tile[row][0] = 1;
+  __syncthreads();
+  *to = *(float4*)&tile[row][0];  // cast
+}
 __global__ void unsized(int* to) {
   extern __shared__ int values[];
   values[threadIdx.x * 8] = 7;  // shared
@@ -83,6 +89,7 @@ int main(int, char** arguments) {
   if (chosen == "unsigned") shift<<<1, 1>>>(device, out);
   if (chosen == "this") method<<<1, 1>>>(new Scale{2}, out);
   if (chosen == "function") call<<<1, 1>>>(twice, out);
+  if (chosen == "cast") padded<<<1, 1>>>(1, (float4*)out);
   if (chosen == "misaligned") wide<<<1, 1>>>((float*)device, (float4*)out);
   if (chosen == "shared") unsized<<<1, 1024>>>(out);
   if (chosen == "recursion") recurse<<<1, 1>>>(1 << 24, out);
@@ -109,6 +116,7 @@ KERNEL_CASES = {
     "this": "reads host memory",
     "function": "calls a function through a pointer that the host made",
     "misaligned": "not a multiple of the size of its type",
+    "cast": "not a multiple of the size of its type",
     "shared": "shared memory",
     "recursion": "overflows its stack",
     "variable": "writes past the end of the variable `table`",
@@ -241,7 +249,11 @@ def test_a_fault_in_a_kernel_is_sticky_and_has_its_line(cli, config):
     cli.write({"main.cu": IN_KERNELS})
     for case, words in KERNEL_CASES.items():
         result = _run(cli, case, config)
-        id, code = ("misaligned-address", 716) if case == "misaligned" else ("illegal-address", 700)
+        id, code = (
+            ("misaligned-address", 716)
+            if case in ("misaligned", "cast")
+            else ("illegal-address", 700)
+        )
         found = [each for each in result.findings if each["id"] == id]
         assert [each["line"] for each in found] == [_line_of(case, IN_KERNELS)], case
         assert words in found[0]["message"], case

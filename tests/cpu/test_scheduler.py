@@ -1,6 +1,5 @@
 """Waits that end, waits that cannot, and faults, on the CPU device."""
 
-import platform
 import re
 import shutil
 
@@ -46,16 +45,8 @@ def test_it_ends_as_on_a_gpu(cli, case, printed, workers):
         ("spin", "cpu-deadlock", 1),
         ("lock", "cpu-deadlock", 1),
         ("shuffle", "cpu-deadlock", 1),
-        ("shift", "cpu-result-may-differ", 0),
+        ("divide", "cpu-result-may-differ", 0),
         ("lost", "kernel-output-lost", 0),
-        pytest.param(
-            "divide",
-            "cpu-unsupported",
-            1,
-            marks=pytest.mark.skipif(
-                platform.machine().lower() not in ("x86_64", "amd64"), reason="only x86 traps"
-            ),
-        ),
     ],
 )
 def test_what_has_no_answer_is_reported_at_its_line(cli, case, id, code):

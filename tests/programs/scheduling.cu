@@ -47,7 +47,6 @@ __global__ void large_local_array(int* out) {
 }
 
 __global__ void divide(int* out, int by) { *out = 7 / by; }  // LINE: divide
-__global__ void shift(int* out, int by) { *out = 1 << by; }  // LINE: shift
 __global__ void greet() { printf("hello\n"); }               // LINE: lost
 
 int main(int, char** argv) {
@@ -62,7 +61,6 @@ int main(int, char** argv) {
   if (is("last-block")) wait_for_last_block<<<60, 32>>>(d + 1, d);
   if (is("local-array")) large_local_array<<<2, 64>>>(d);
   if (is("divide")) divide<<<1, 1>>>(d, 0);
-  if (is("shift")) shift<<<1, 1>>>(d, 32);
   if (is("lost")) {
     greet<<<1, 1>>>();
     return 0;

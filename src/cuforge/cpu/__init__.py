@@ -1,1 +1,1 @@
-"""The CPU device: a translator for CUDA C++, and the C++ runtime under it."""
+"""The CPU device: the lowering of CUDA C++ to this processor, and the runtime under it."""

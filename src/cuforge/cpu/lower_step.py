@@ -53,7 +53,7 @@ def main(output: str, device_output: str, *words: str) -> int:
             text, device_log = device_side.communicate()
             found = []
             if not device_side.returncode and not host_side.poll():
-                found = _lower(text.decode("latin-1"), options, back, device_output)
+                found = _lower(text.decode("latin-1"), options, command, back, device_output)
             is_refused = bool(host_side.wait() or device_side.returncode)
             host_log.seek(0)
             logs = [host_log.read(), device_log]
@@ -78,7 +78,9 @@ def main(output: str, device_output: str, *words: str) -> int:
     return int(any(each.severity == "error" for each in found))
 
 
-def _lower(text: str, words: list[str], back: list[str], output: str) -> "list[Finding]":
+def _lower(
+    text: str, words: list[str], front: list[str], back: list[str], output: str
+) -> "list[Finding]":
     """Makes the object of the device side from its IR, unless a finding is an error."""
     from cuforge.cpu import lowering
 
@@ -86,7 +88,11 @@ def _lower(text: str, words: list[str], back: list[str], output: str) -> "list[F
     pairs = (word.partition("=") for word in words)
     given = {name: {"True": True, "False": False}.get(value, value) for name, _, value in pairs}
     options = lowering.Options(**given)  # type: ignore[arg-type]
-    program, findings = lowering.prepare(text.replace("\r\n", "\n"), options)
+
+    def with_types() -> str:
+        return subprocess.check_output([*front, "-g", "-w"], encoding="latin-1")
+
+    program, findings = lowering.prepare(text.replace("\r\n", "\n"), options, with_types)
     if any(finding.severity == "error" for finding in findings):
         return findings
     settings = [word for each in _OPTIMISER_SETTINGS for word in ("-mllvm", each)]
@@ -111,4 +117,7 @@ def _run(command: list[str], text: str, path: str) -> tuple[str, str]:
 
 if __name__ == "__main__":
     sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__)))))
-    sys.exit(main(*sys.argv[1:]))
+    try:
+        sys.exit(main(*sys.argv[1:]))
+    except OSError as failure:
+        sys.exit(f"error: {failure}")

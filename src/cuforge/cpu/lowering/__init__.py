@@ -6,10 +6,13 @@ ir, values, flow and lines read the text; program holds what the passes share; e
 one pass. docs/cpu-device.md has the design.
 """
 
+from collections.abc import Callable
+
 from cuforge.cpu.lowering import (
     addresses,
     arithmetic,
     calls,
+    casts,
     checking,
     counting,
     lockstep,
@@ -26,12 +29,19 @@ from cuforge.findings import Finding
 __all__ = ["Options", "Program", "finish", "prepare"]
 
 
-def prepare(text: str, options: Options) -> tuple[Program, list[Finding]]:
+def prepare(
+    text: str, options: Options, with_types: Callable[[], str]
+) -> tuple[Program, list[Finding]]:
     """Judges what clang made of the source, and gives it a GPU's meaning on a CPU."""
     program = retarget.read(text, options)
-    findings = [*verdict.host_calls(program), *verdict.host_arrays(program), *verdict.limits(program)]
+    findings = [
+        *verdict.host_calls(program),
+        *verdict.host_arrays(program),
+        *verdict.limits(program),
+    ]
     arithmetic.define_results(program.module)
     retarget.adapt(program)
+    casts.align_casts(program.module, with_types)
     lockstep.mark_unsynchronised(program)
     if options.variant == "check":
         checking.mark_kernel_ends(program)

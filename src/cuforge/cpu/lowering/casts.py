@@ -1,4 +1,4 @@
-"""Finds accesses that need more alignment on a GPU than clang's IR says.
+"""Gives an access through a cast the alignment that it needs on a GPU.
 
 For `*(float4*)&tile[i]` and `reinterpret_cast<float4&>(data[i])`, clang keeps the alignment of a
 float, while nvcc takes that of the cast's type. A copy has no type in the IR, but full debug
@@ -6,16 +6,47 @@ information lists the types that the file casts to.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
-from cuforge.cpu.lowering.ir import Instruction, Module, split
+from cuforge.cpu.lowering.ir import Instruction, Module, parse, split
 from cuforge.cpu.lowering.lines import field
-from cuforge.cpu.lowering.values import layout, typed
+from cuforge.cpu.lowering.values import accesses, constant, layout, root_of, typed
+from cuforge.cpu.lowering.watching import size_of
 
 _WIDE_SIZES = (2, 4, 8, 16)
 
 
-def aligned_sizes(module: Module) -> set[int]:
+def align_casts(module: Module, with_types: Callable[[], str]) -> None:
+    """`with_types` gives the module again with full debug information, which few files need."""
+    sizes = None
+    for function in module.defined():
+        definitions = function.definitions()
+        for each in function.instructions():
+            for pointer, alignment, _ in accesses(each):
+                size = constant(size_of(module, each)) or 0
+                if size not in _WIDE_SIZES or alignment >= size:
+                    continue
+                root = definitions.get(root_of(definitions, pointer))
+                if (root and root.op == "alloca") or not _spans_elements(
+                    module, definitions, pointer, size
+                ):
+                    continue
+                if sizes is None:
+                    is_described = "emissionKind: FullDebug" in "".join(module.metadata.values())
+                    sizes = _aligned_sizes(module if is_described else parse(with_types(), "v"))
+                if size in sizes:
+                    _set_alignment(each, pointer, size)
+
+
+def _set_alignment(access: Instruction, pointer: str, alignment: int) -> None:
+    if access.op == "call":
+        before = rf"align \d+ (?={re.escape(pointer)},)"
+        access.text = re.sub(before, f"align {alignment} ", access.text)
+    else:
+        access.text = f"{access.text.rpartition(' ')[0]} {alignment}"
+
+
+def _aligned_sizes(module: Module) -> set[int]:
     """Collects the sizes for which each type that the file casts to is aligned to its size."""
     aligned: dict[int, bool] = {}
     units = re.findall(r"!\d+", module.metadata.get("!llvm.dbg.cu", ""))
@@ -31,7 +62,7 @@ def aligned_sizes(module: Module) -> set[int]:
     return {size for size, holds in aligned.items() if holds}
 
 
-def spans_elements(
+def _spans_elements(
     module: Module, definitions: Mapping[str, Instruction], pointer: str, size: int
 ) -> bool:
     """Says whether a pointer was made for an element of fewer than `size` bytes."""

@@ -7,7 +7,6 @@ import functools
 import re
 from collections.abc import Mapping
 
-from cuforge.cpu.lowering.casts import aligned_sizes, spans_elements
 from cuforge.cpu.lowering.ir import Function, Instruction, Module, split, unquoted, value_of
 from cuforge.cpu.lowering.lines import field, place_of
 from cuforge.cpu.lowering.program import INDIRECT, DeviceVariable, Program, Space, call_graph
@@ -67,26 +66,21 @@ def _lines_of(file: str) -> list[bytes]:
 
 def add_checks(program: Program) -> None:
     _list_callable_functions(program)
-    cast_sizes = aligned_sizes(program.module)
     for function in program.module.defined():
-        _watch_addresses(program, function, cast_sizes)
+        _watch_addresses(program, function)
         _watch_virtual_calls(program.module, function)
     _leave_gaps(program)
 
 
-def _watch_addresses(program: Program, function: Function, cast_sizes: set[int]) -> None:
-    """Tests the indices of named variables, the alignment of casts, and the targets of calls."""
+def _watch_addresses(program: Program, function: Function) -> None:
+    """Tests the indices of named variables and the targets of calls."""
     module = program.module
     definitions, names = function.definitions(), _local_names(module, function)
     for block in function.blocks.values():
         rebuilt = []
         for each in block:
-            for pointer, alignment, _ in accesses(each):
+            for pointer, _, _ in accesses(each):
                 rebuilt += _bounds_test(program, definitions, names, each, pointer)
-                size = constant(size_of(module, each)) or 0
-                is_in_doubt = size in cast_sizes and alignment < size
-                if is_in_doubt and spans_elements(module, definitions, pointer, size):
-                    rebuilt.append(hook(module, each, "cast", f"ptr {pointer}", f"i32 {size}"))
             if each.callee.startswith("%"):
                 rebuilt.append(hook(module, each, "call", f"ptr {each.callee}"))
             rebuilt.append(each)

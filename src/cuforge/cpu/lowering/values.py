@@ -162,6 +162,7 @@ class Access(NamedTuple):
 
 
 _COPIES = ("@llvm.memcpy.", "@llvm.memmove.", "@llvm.memset.")
+_COPIED = re.compile(r"^.*? (?=[%@]|getelementptr |inttoptr |null$|undef$|poison$)")
 _ORDERING = re.compile(r" (?:syncscope\(.*\) )?(?:unordered|monotonic|acquire|release|seq_cst)$")
 
 
@@ -179,6 +180,8 @@ def accesses(instruction: Instruction) -> list[Access]:
         if argument.startswith("ptr "):
             alignment = re.search(r" align (\d+)", argument)
             found.append(
-                Access(value_of(argument), int(alignment[1]) if alignment else 1, not position)
+                Access(
+                    _COPIED.sub("", argument), int(alignment[1]) if alignment else 1, not position
+                )
             )
     return found

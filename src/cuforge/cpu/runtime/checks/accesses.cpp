@@ -115,12 +115,6 @@ void cuforge_watch_bounds(const void* address, std::size_t size, const void* sta
                    count);
 }
 
-void cuforge_watch_cast(const void* address, unsigned alignment) {
-  if (as_number(address) % alignment == 0 || is_on_own_stack(as_number(address))) return;
-  if (!region_around(address) && !span_near(as_number(address))) return;  // a worse bug
-  misaligned({address, alignment, __builtin_return_address(0), true, false, false}, alignment);
-}
-
 void cuforge_watch_call(const void* function) {
   if (!was_allowed(function, 1)) judge_call(function, __builtin_return_address(0));
 }

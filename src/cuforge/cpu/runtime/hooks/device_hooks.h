@@ -34,8 +34,6 @@ void cuforge_watch_fence();
 // `count` is the number of its elements, or 0 if it is no array.
 void cuforge_watch_bounds(const void* address, std::size_t size, const void* start,
                           std::size_t extent, std::size_t count, const char* name);
-// An access by a cast to a type that needs this alignment, which the access's own hook lacks.
-void cuforge_watch_cast(const void* address, unsigned alignment);
 // A call through a pointer.
 void cuforge_watch_call(const void* function);
 // Comes before the table of virtual functions is read.

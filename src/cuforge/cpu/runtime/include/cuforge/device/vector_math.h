@@ -106,7 +106,7 @@ __attribute__((used)) inline float cuforge_tanhf(float x) {
   sum = __builtin_fmaf(sum, z, -1.0f / 3.0f);
   const float near = __builtin_fmaf(sum * z, size, size);
   const float far = 1 - 2 / (cuforge_expf(2 * size) + 1);
-  return __builtin_copysignf(size < 0.6f ? near : far, x);
+  return x != x ? far : __builtin_copysignf(size < 0.6f ? near : far, x);
 }
 
 // These three leave their rare cases to the C library.
