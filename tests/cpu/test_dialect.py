@@ -8,6 +8,7 @@ import pytest
 LAX = r"""
 #include <cmath>
 #include <cstdio>
+#include <utility>
 #include "parts.h"
 #ifdef __CUDA_ARCH__
 #define CALLABLE __host__ __device__
@@ -46,19 +47,22 @@ __global__ void objects() {
   printf("objects %g %d\n", last.x, sized[1] + both);
 }
 __global__ void functions(int x, void* memory) {
-  register int n = x;
+  register int n = std::pair<int, int>(1, x).second;
   float narrowed[] = {n, 2.5}, whole;
   long double wide = n;
 #pragma unroll
   const float fraction = std::modf(narrowed[1], &whole);
-  memory += 4;
+  switch (n) {
+    case 0: int unused = 1; break;
+    case 7: if (memory > 0) memory += 4;
+  }
   *(int*)__builtin_assume_aligned(memory + 4, 4) = (int)memory % 8;
   printf("functions %d %d %d %d %g %g %d %d\n", Counter().bits(n), halve(n), kind('a'), checked(n),
          fraction, double(wide), ((int*)memory)[1], primes[n % 3] * scale);
 }
-__global__ void wrong(int x, int* to) { *to = checked(x); }
+__global__ void wrong(int x, int* to) { *to = checked(x == 200 ? x : 0); }
 int main(int count, char**) {
-  int* memory, zeros[count + 1] = {0};
+  int* memory, squares = 0, zeros[count + 1] = {0};
   Plain plain;
   int (*useless)(int) = halve;
   int (*other)() = lane;
@@ -68,7 +72,8 @@ int main(int count, char**) {
   launch_from_header();
   cudaDeviceSynchronize();
   printf("host %d %d %d line %d\n", checked(200), zeros[1], !!isdigit('1'), __LINE__);
-  wrong<<<1, 1>>>(200, memory);
+  for (int i = 65530; i < 65540 + count; ++i) squares += i * i == zeros[0];
+  wrong<<<1, 1>>>(199 + squares, memory);
   printf("%d\n", cudaDeviceSynchronize() != cudaSuccess);
 }
 """
@@ -116,6 +121,7 @@ REFUSED = {
     ),
     "initialised": ("\n__global__ void k() { __shared__ int s = 0; }", "compile-error"),
     "semicolon": ("__global__ void k() {\n  int i = 1\n  i++;\n}", "compile-error"),
+    "cast": ("\nint main(int, char** words) { return (int)words; }", "compile-error"),
     "arguments": ("\nint main() { memcpy(1, 2, 3); }", "compile-error"),
     "cluster": ("\n__global__ void __cluster_dims__(2, 1, 1) k() {}", "cpu-unsupported"),
     "texture": ("\ntexture<float, 2> image;", "cpu-unsupported"),

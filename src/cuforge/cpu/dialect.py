@@ -34,6 +34,18 @@ class Place(NamedTuple):
         """The rest of the statement."""
         return self.code[self.offset : self.code.find(";", self.offset) + 1 or None]
 
+    @property
+    def is_only_for_the_device(self) -> bool:
+        """Whether a function around it is one that the host's compiler never sees."""
+        heads, start = [], 0
+        for sign in re.finditer("[;{}]", self.code[: self.offset]):
+            if sign[0] == "{":
+                heads.append(self.code[start : sign.start()])
+            elif sign[0] == "}" and heads:
+                heads.pop()
+            start = sign.end()
+        return any(re.search("__(global|device)__", h) and "__host__" not in h for h in heads)
+
     def edit(self, start: int, end: int, text: str) -> "Edit":
         """Replaces a span, which is counted from here."""
         return Edit(self.path, self.offset + start, self.offset + end, text)
@@ -249,6 +261,25 @@ def _zeroed_array(_: Rewriter, __: Diagnostic, place: Place) -> Iterator[Edit]:
         yield place.edit(*value.span(1), f"; memset({name[1]}, 0, sizeof {name[1]});")
 
 
+def _bypassed(rewriter: Rewriter, error: Diagnostic, _: Place) -> Iterator[Edit]:
+    """A `case` may jump past `int x = 1;`, which becomes `int x; x = 1;`."""
+    for note in error.notes:
+        place = rewriter.place(note) if "bypasses variable init" in note.text else None
+        name = place and re.match(r"\w+(?=\s*=)", place.after)
+        if place and name and not re.search(r"\b(const|auto)\b|[&,]", place.before):
+            yield place.edit(name.end(), name.end(), f"; {name[0]}")
+
+
+def _on_the_device(rule: Rule) -> Rule:
+    """Limits a rule to device code, where gcc would refuse the same in host code."""
+
+    def limited(rewriter: Rewriter, error: Diagnostic, place: Place) -> Iterator[Edit]:
+        if place.is_only_for_the_device:
+            yield from rule(rewriter, error, place)
+
+    return limited
+
+
 def _replacing(pattern: str, replacement: str) -> Rule:
     """Makes a rule that replaces what stands where the error points."""
 
@@ -273,8 +304,10 @@ _RULES: list[tuple[str, Rule]] = [
     ("invalid % escape in inline assembly", _registers),
     ("variable-sized object may not be", _zeroed_array),
     ("a type specifier is required", _replacing(r"main\b", "int main")),
-    ("should return a value", _replacing(r"return\s*;", "return {};")),
-    ("pointer to smaller type", _replacing(r"\([\w\s]+\)", r"\g<0>(unsigned long long)")),
+    ("cannot jump from switch", _on_the_device(_bypassed)),
+    ("should return a value", _on_the_device(_replacing(r"return\s*;", "return {};"))),
+    ("pointer to smaller type", _on_the_device(_replacing(r"\([\w\s]+\)", r"\g<0>(size_t)"))),
+    ("between pointer and zero", _on_the_device(_replacing(r">\s*0\b", "!= 0"))),
     ("arithmetic on a pointer to void", _replacing(r"[-+]=", r"\g<0> cuforge::Bytes() =")),
     ("arithmetic on a pointer to void", _replacing(r"[-+](?![-+=])", r"+ cuforge::Bytes() \g<0>")),
 ]

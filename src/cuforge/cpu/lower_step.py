@@ -37,7 +37,9 @@ def main(output: str, device_output: str, *words: str) -> int:
     )
     host += ["-MD", "-MF", f"{output}.d", "-o", output]
     device += ["-MD", "-MF", f"{device_output}.d", "-MT", "device", "-o", "-"]
-    rewriter, flags, device_flags = None, [], []
+    rewriter = None
+    flags: list[str] = []
+    device_flags: list[str] = []
     while True:
         with (
             open(f"{output}.log", "w+b") as host_log,

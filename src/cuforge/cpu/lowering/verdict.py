@@ -61,7 +61,7 @@ def _is_of_the_host(module: Module, function: Function) -> bool:
     if calls.is_math(f"@{name}") or name.startswith(("is", "signbit", "fpclassify")):
         return False
     # Lambdas, and what the compiler writes itself, take the side of their callers.
-    is_special = re.search(r"(?:[CD][012]|aS)E|Ul.*E\d*_|\$_\d", function.name)
+    is_special = re.search(r"(?:[CD]I?[012]|aS)[EIBN]|Ul.*E\d*_|\$_\d", function.name)
     return not is_special and "Artificial" not in field(module, function.subprogram, "flags")
 
 
@@ -142,7 +142,7 @@ def undefined_functions(program: Program) -> Iterator[Finding]:
     module, tables = program.module, {kernel.table for kernel in program.kernels}
     if program.options.relocatable:
         return
-    seen = set()
+    seen: set[str] = set()
     for caller in module.defined():
         for call in caller.instructions():
             callee = module.functions.get(call.callee)

@@ -27,6 +27,8 @@ _NVCC_DIALECT = (
     # Like nvcc, this judges the calls in a function only on the side that compiles it.
     *("-Xclang", "-fgpu-defer-diag"),
     "-Wnvcc-compat",  # finds a function that is declared for one side and defined for the other
+    # nvcc makes nothing of these kinds of undefined behaviour.
+    *("-fno-strict-return", "-fno-finite-loops", "-Xclang", "-no-enable-noundef-analysis"),
     "-Wno-error",  # the user's -Werror was meant for the warnings of another compiler
     # These are errors by default. gcc passes over the first kind, and warns of the others.
     *("-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal"),
@@ -37,8 +39,6 @@ _DEVICE_SIDE = (
     *("--cuda-device-only", "--cuda-feature=+ptx87", "-S", "-emit-llvm"),
     "-Wno-ignored-attributes",  # those that cuforge/markers.h adds for functions
     *("-Xclang", "-disable-llvm-passes", "-Xclang", "-mlong-double-128"),
-    # nvcc makes nothing of these kinds of undefined behaviour.
-    *("-fno-strict-return", "-fno-finite-loops", "-Xclang", "-no-enable-noundef-analysis"),
     "--cuda-noopt-device-debug",
 )
 
@@ -78,6 +78,7 @@ def device_object(output: str) -> str:
 
 def _host_side(unit: Unit, table: str) -> list[str]:
     flags = ["--cuda-host-only", "-c", f"-DCUFORGE_MODULE={table}"]
+    flags.append("-fwrapv")  # clang draws conclusions from an overflow where gcc and MSVC wrap
     # clang registers kernels only where it has their code to embed, so it is given some file.
     flags += past_the_driver("-fcuda-include-gpubinary", str(layout.INCLUDE / "host_defines.h"))
     if unit.settings.separate_compilation:
