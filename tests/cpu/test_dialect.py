@@ -8,6 +8,7 @@ import pytest
 LAX = r"""
 #include <cmath>
 #include <cstdio>
+#include <iostream>
 #include <utility>
 #include "parts.h"
 #ifdef __CUDA_ARCH__
@@ -74,7 +75,7 @@ int main(int count, char**) {
   printf("host %d %d %d line %d\n", checked(200), zeros[1], !!isdigit('1'), __LINE__);
   for (int i = 65530; i < 65540 + count; ++i) squares += i * i == zeros[0];
   wrong<<<1, 1>>>(199 + squares, memory);
-  printf("%d\n", cudaDeviceSynchronize() != cudaSuccess);
+  std::cout << (cudaDeviceSynchronize() != cudaSuccess) << "\n" << std::flush;
 }
 """
 PARTS = """\

@@ -49,6 +49,7 @@ def spaced_signs(source: SourceText) -> Iterator[tuple[int, int]]:
         found
         for found in _SPACED.finditer(code)
         if found[0][0] == found[0][-1]
+        and source.uncommented.startswith(found[0], found.start())  # no string stands between
         and not _OPERATOR.search(code, max(found.start() - 80, 0), found.start())
     ]
     if "<<<" in code or any(found[0][0] == "<" for found in spaced):
