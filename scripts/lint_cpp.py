@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent.parent / "src" / "cuforge"
@@ -13,6 +14,11 @@ RUNTIME = CPU / "runtime"
 INCLUDE = RUNTIME / "include"
 FOR_LINUX = ("g++", "clang++-19")
 COMPILERS = (*FOR_LINUX, "x86_64-w64-mingw32-g++-posix")
+PUBLIC = [
+    f"-include{path}"
+    for pattern in ("*.h", "cooperative_groups/*.h")
+    for path in sorted(INCLUDE.glob(pattern))
+]
 # -I, as -isystem would hide the warnings of the headers.
 SEARCHED = (INCLUDE, RUNTIME / "src", RUNTIME / "hooks")
 FLAGS = (
@@ -33,12 +39,19 @@ def compilations(sources: list[Path]) -> Iterator[tuple[tuple[str, ...], list[st
     for option in ("-U", "-D"):
         monitor = PACKAGE / "build/backends/gpu/monitor/monitor.cpp"
         yield FOR_LINUX, [f"{option}CUFORGE_SEES_EVERY_LAUNCH", str(monitor)]
-    # Those that a program may include, read together as they would be in a .cu file.
-    public = [INCLUDE / "cuforge" / "prelude.h", *sorted(INCLUDE.glob("*.h"))]
-    public += sorted(INCLUDE.glob("cooperative_groups/*.h"))
-    included = [f"-include{path}" for path in public]
-    for variant in ([], ["-DCUFORGE_CHECKING"]):
-        yield COMPILERS, [*variant, *included, "-xc++", os.devnull]
+    # Those that a program may include, read together as they would be in a .cpp file.
+    yield COMPILERS, [*PUBLIC, "-xc++", os.devnull]
+
+
+def as_in_a_cu_file() -> Iterator[list[str]]:
+    """Reads the same headers with the pinned clang, on each side."""
+    zig = Path(str(files("ziglang")))
+    clang = [str(zig / "zig"), "clang", "--target=x86_64-linux-gnu", "--driver-mode=g++"]
+    clang += ["-xcuda", "-nocudainc", "-nocudalib", "--cuda-gpu-arch=sm_90", *FLAGS]
+    clang += ["-isystem", str(zig / "lib" / "include"), "-Wno-ignored-attributes"]
+    clang += ["-Wno-unknown-cuda-version"]  # of a toolkit that it finds, and does not use
+    for side in ("--cuda-device-only", "--cuda-host-only"):
+        yield [*clang, side, "-includecuforge/prelude.h", *PUBLIC, os.devnull]
 
 
 def commands() -> list[list[str]]:
@@ -46,6 +59,7 @@ def commands() -> list[list[str]]:
     formatted = map(str, [*sources, *sorted(CPU.rglob("*.h"))])
     return [
         ["clang-format-19", "--dry-run", "--Werror", *formatted],
+        *as_in_a_cu_file(),
         *(
             [compiler, *FLAGS, *arguments]
             for compilers, arguments in compilations(sources)

@@ -103,7 +103,6 @@ BELOW = {
     "profile": lambda: grown("profile", "kernels", 20_000).ljust(63 << 20),
     "vscode": lambda: '{"tasks": [' + each(f'{{"label": "#{"x" * 100}"}},\n', 65_000) + "]}",
     "launches": lambda: "const int n = 32;\n" + each(LAUNCH, 10_000),
-    "translator": lambda: each("__global__ void k#(int *p) { p[0] = 1; }\n" + LAUNCH, 3000),
 }
 
 

@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.properties import TEXT, seeded
 
-from cuforge.cpu.translate.source import Source
 from cuforge.cxx.tokens import blank_comments
 from cuforge.export.vs import spelling
 from cuforge.export.vscode import jsonc
@@ -49,14 +48,6 @@ JSON = st.recursive(
 def evaluated(properties, items=""):
     text = f"<Project><PropertyGroup>{properties}</PropertyGroup><ItemGroup>{items}</ItemGroup>"
     return evaluate(parse_document(Path("a.proj").absolute(), f"{text}</Project>"), {})
-
-
-@seeded
-@given(PIECES)
-def test_the_translator_finds_the_tokens_that_were_written(pieces):
-    source = Source("".join(piece + gap for piece, gap in pieces))
-    assert source.tokens[: source.count] == [piece for piece, _ in pieces if piece not in COMMENTS]
-    assert all(map(source.text.startswith, source.tokens, source.starts))
 
 
 @seeded

@@ -15,7 +15,6 @@ from cuforge.build.install.binaries import needed_libraries
 from cuforge.build.pipeline import PathMap
 from cuforge.check.sanitizer.log import read_log
 from cuforge.compat.version_ranges import parse_requirement
-from cuforge.cpu.translate import translate
 from cuforge.cxx.control_flow import barriers, code_of
 from cuforge.explain.explanation import explain_text
 from cuforge.findings import CuforgeError
@@ -97,11 +96,6 @@ def _evaluated(element):
     return evaluate(parse_document(TESTS / "a.proj", text), {}).property("A")
 
 
-def _translated(text):
-    host = f'# 1 "a.cu"\n{text}'
-    return translate(host), translate(host, lambda: host.replace("return", "return -"))
-
-
 def _adapted(text):
     return safe_rewrites(text), find_typographic(text), barriers(code_of(text))
 
@@ -157,7 +151,6 @@ PARSERS = {
         name: Parser(reader, _texts(reader.sample.replace("WORDS", "结果")))
         for name, reader in READERS.items()
     },
-    "translator": _of_text(_translated, _KERNELS),
     "adapter": _of_text(_adapted, _KERNELS),
     "launches": _of_text(lambda text: find_launches(f'# 1 "a.cu"\n{text}', "/cuda"), _KERNELS),
     "condition": _of_text(
