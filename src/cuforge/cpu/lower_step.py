@@ -25,6 +25,7 @@ _OPTIMISER_SETTINGS = (
     "-unroll-threshold=600",  # nvcc unrolls and inlines far more than a CPU's compiler
     "-inline-threshold=1000",
     "-disable-vector-combine",
+    *("-disable-loop-idiom-strlen", "-disable-loop-idiom-wcslen"),  # device code has neither
 )
 _LANES = {"+avx512vl": 16, "+avx2": 8}  # threads in a vector
 
@@ -112,7 +113,7 @@ def _run(command: list[str], text: str, path: str) -> tuple[str, str]:
         file.write(text)
     done = subprocess.run([*command, path], capture_output=True, encoding="latin-1", check=False)
     if done.returncode:
-        cause = done.stderr[done.stderr.find("error") :][:2000]
+        cause = done.stderr[done.stderr.find("error:") :][:2000]
         raise SystemExit(f"error: cuforge made device code that clang refuses: {path}\n{cause}")
     return done.stdout, done.stderr
 

@@ -19,6 +19,7 @@ from cuforge.cpu.lowering import (
     retarget,
     stack,
     tables,
+    variadics,
     verdict,
     watching,
 )
@@ -40,6 +41,8 @@ def prepare(
         *verdict.limits(program),
     ]
     arithmetic.define_results(program.module)
+    if "...)" in text:
+        variadics.pack_arguments(program.module)
     retarget.adapt(program)
     casts.align_casts(program.module, with_types)
     lockstep.mark_unsynchronised(program)
@@ -59,7 +62,9 @@ def finish(program: Program, optimised: str, lanes: int) -> str:
         addresses.move_initial_values(module)
     tables.list_bound_variables(program)
     for function in module.defined():
+        retarget.reset_attributes(function)
         addresses.expand_constants(function)
+        addresses.align_local_arrays(function)
         arithmetic.settle_nans(module, function)
         if is_plain:
             addresses.move_pointers(module, function)

@@ -8,8 +8,9 @@ runtime/src/addresses.h is the other half.
 import re
 from collections.abc import Mapping
 
+from cuforge.cpu.lowering.flow import incoming, set_incoming
 from cuforge.cpu.lowering.ir import GLOBAL, STRING, Function, Instruction, Module, split, value_of
-from cuforge.cpu.lowering.program import ARGUMENTS, Program
+from cuforge.cpu.lowering.program import ARGUMENTS, VECTOR_ALIGNMENT, Program
 from cuforge.cpu.lowering.values import accesses, constant, result_type, typed, whole_address
 
 OFFSET = 1 << 44
@@ -23,11 +24,12 @@ _CONSTANT_POINTER = re.compile(
     rf"{STRING.pattern}|(?<=ptr )(?:{GLOBAL.pattern}"
     r"|getelementptr[ a-z]* \((?:[^()]|\([^()]*\))*\))"
 )
-_AGGREGATE = re.compile(r"[<{[] ?[^%]*\bptr (?:@|getelementptr)")
+_HOLDS_POINTER = re.compile(r"\bptr (?:@|null|getelementptr|inttoptr)")
+_TAKE_AGGREGATES = ("select", "store", "ret", "insertvalue", "extractvalue")
 
 
 def expand_constants(function: Function) -> None:
-    """Turns constant expressions into instructions at the function's start."""
+    """Turns constant expressions and aggregates with pointers into instructions at the start."""
     names: dict[str, str] = {}
     added = []
 
@@ -42,18 +44,31 @@ def expand_constants(function: Function) -> None:
             added.append(Instruction(names[found[0]], op, f"{flags} {operands}".lstrip()))
         return names[found[0]]
 
+    def without_expressions(text: str) -> str:
+        while _EXPRESSION.search(text):
+            text = _EXPRESSION.sub(expanded, text)
+        return text
+
+    def built(kind: str, value: str) -> str:
+        if not value.startswith(("{", "<{", "[")) or not _HOLDS_POINTER.search(value):
+            return value
+        whole = "zeroinitializer"
+        for index, member in enumerate(split(value.strip("<>")[1:-1])):
+            part = f"{typed(member)[0]} {without_expressions(built(*typed(member)))}"
+            text, whole = f"{kind} {whole}, {part}, {index}", function.new_name("constant")
+            added.append(Instruction(whole, "insertvalue", text))
+        return whole
+
     for each in function.instructions():
-        is_plain = " (" in each.text and each.op[0] != "#" and " asm " not in each.text
-        while is_plain and not _has_aggregate(each) and _EXPRESSION.search(each.text):
-            each.text = _EXPRESSION.sub(expanded, each.text)
+        if each.op == "phi" and _HOLDS_POINTER.search(each.text):
+            kind = typed(each.text)[0]
+            set_incoming(each, [(built(kind, value), label) for value, label in incoming(each)])
+        elif each.op in _TAKE_AGGREGATES and _HOLDS_POINTER.search(each.text):
+            for kind, value in map(typed, filter(_HOLDS_POINTER.search, split(each.text))):
+                each.text = each.text.replace(f"{kind} {value}", f"{kind} {built(kind, value)}", 1)
+        if " (" in each.text and each.op[0] != "#" and " asm " not in each.text:
+            each.text = without_expressions(each.text)
     function.entry[:0] = added
-
-
-def _has_aggregate(instruction: Instruction) -> bool:
-    """Says whether it has a constant struct or vector that holds the address of a global."""
-    if instruction.op not in ("store", "ret", "insertvalue", "insertelement"):
-        return False
-    return bool(_AGGREGATE.match(typed(split(instruction.text)[0])[1]))
 
 
 def _moved_constants(text: str) -> str:
@@ -82,9 +97,7 @@ def move_pointers(module: Module, function: Function) -> None:
                 rebuilt.append(each)
                 continue
             if "null" in each.text:
-                each.text, count = re.subn(
-                    r"(?<=[ (])null\b(?![^{<]*[}>])(?![.\w])", _NULL, each.text
-                )
+                each.text, count = re.subn(r"(?<=[ (])null(?![.\w])", _NULL, each.text)
                 uses_null |= bool(count)
             is_variable = each.op in ("load", "store") and accesses(each)[0].pointer in variables
             uses_null |= is_variable
@@ -96,9 +109,6 @@ def move_pointers(module: Module, function: Function) -> None:
 
 def _moved(module: Module, function: Function, each: Instruction) -> list[Instruction]:
     op, made = each.op, [each]
-    if _has_aggregate(each):
-        first, *others = split(each.text)
-        each.text = ", ".join([_moved_constants(first), *others])
     leaving = {"store": (0,), "ptrtoint": (0,), "ptrtoaddr": (0,), "cmpxchg": (1, 2)}
     leaving |= dict.fromkeys(("insertvalue", "insertelement", "atomicrmw"), (1,))
     if op in leaving and "ptr " in each.text:
@@ -154,6 +164,14 @@ def _readable(function: Function, access: Instruction) -> list[Instruction]:
         test,
         access.beside(result, "select", f"i1 {test.result}, ptr {_NULL}, ptr {name}"),
     ]
+
+
+def align_local_arrays(function: Function) -> None:
+    """Lets a local array be read as vectors, as it can be in a GPU's registers."""
+    for each in function.instructions():
+        if each.op == "alloca" and each.text.startswith(("[", "%struct")):
+            start, _, alignment = each.text.rpartition(" ")
+            each.text = f"{start} {max(int(alignment), VECTOR_ALIGNMENT)}"
 
 
 def trap_misalignment(program: Program, function: Function) -> None:

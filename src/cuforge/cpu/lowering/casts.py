@@ -34,7 +34,8 @@ def align_casts(module: Module, with_types: Callable[[], str]) -> None:
                 if sizes is None:
                     is_described = "emissionKind: FullDebug" in "".join(module.metadata.values())
                     sizes = _aligned_sizes(module if is_described else parse(with_types(), "v"))
-                if size in sizes:
+                # A number is never copied, and most casts to one are mere conversions.
+                if size in sizes and (each.op != "call" or not sizes[size]):
                     _set_alignment(each, pointer, size)
 
 
@@ -46,9 +47,13 @@ def _set_alignment(access: Instruction, pointer: str, alignment: int) -> None:
         access.text = f"{access.text.rpartition(' ')[0]} {alignment}"
 
 
-def _aligned_sizes(module: Module) -> set[int]:
-    """Collects the sizes for which each type that the file casts to is aligned to its size."""
-    aligned: dict[int, bool] = {}
+def _aligned_sizes(module: Module) -> dict[int, bool]:
+    """Collects the sizes for which each type that the file casts to is aligned to its size.
+
+    Each comes with whether all those types are numbers.
+    """
+    only_numbers: dict[int, bool] = {}
+    unaligned = set()
     units = re.findall(r"!\d+", module.metadata.get("!llvm.dbg.cu", ""))
     lists = (module.metadata.get(field(module, unit, "retainedTypes"), "") for unit in units)
     for node in re.findall(r"!\d+", " ".join(lists)):
@@ -57,9 +62,10 @@ def _aligned_sizes(module: Module) -> set[int]:
         bits = field(module, node, "size")
         is_number = module.metadata.get(node, "").startswith("!DIBasicType")
         if bits.isdigit() and (size := int(bits) // 8) in _WIDE_SIZES:
-            is_aligned = is_number or field(module, node, "align") == bits
-            aligned[size] = aligned.get(size, True) and is_aligned
-    return {size for size, holds in aligned.items() if holds}
+            only_numbers[size] = only_numbers.get(size, True) and is_number
+            if not is_number and field(module, node, "align") != bits:
+                unaligned.add(size)
+    return {size: holds for size, holds in only_numbers.items() if size not in unaligned}
 
 
 def _spans_elements(
@@ -67,9 +73,10 @@ def _spans_elements(
 ) -> bool:
     """Says whether a pointer was made for an element of fewer than `size` bytes."""
     while (step := definitions.get(pointer)) and step.op == "getelementptr":
-        first, base, *_ = split(step.text)
+        first, base, index, *_ = split(step.text)
         kind, pointer = typed(first)[0], typed(base)[1]
         if (element := layout(module, re.sub(r"\[\d+ x |\]", "", kind))[0]) != size:
-            # clang writes the constant address of any member as a number of bytes.
-            return element < size and not (kind == "i8" and pointer[0] == "@")
+            # clang writes a constant address, and that of a base class, as a number of bytes.
+            is_member = kind == "i8" and (pointer[0] == "@" or "%" not in index)
+            return element < size and not is_member
     return False

@@ -9,8 +9,9 @@ from collections.abc import Iterator, Mapping
 
 LOCAL = re.compile(r"%(?!struct\.)[-\w.$]+")
 GLOBAL = re.compile(r'@(?:"[^"]*"|[-\w.$]+)')
-STRING = re.compile(r'c"[^"]*"')
+STRING = re.compile(r'(?<= )c"[^"]*"')
 _NUMBERED = re.compile(r"%(\d+)\b")
+_QUOTED_LOCAL = re.compile(r'(?:^|(?<=[ (]%))"([^"\n]*)"', re.M)
 _ATTACHMENT = re.compile(r", (![a-z][\w.]*) (!\d+)")
 _ATTACHMENTS = re.compile(r"(?:, ![a-z][\w.]* !\d+)+$")
 _BRACKET = re.compile(r'[][(){}<>,]|"[^"]*"')
@@ -91,7 +92,7 @@ class Function:
 
     def new_name(self, stem: str) -> str:
         self._names += 1
-        return f"%{stem}.{self._names}"
+        return f"%{stem}._{self._names}"  # the optimiser's own names end in plain numbers
 
     def definitions(self) -> dict[str, Instruction]:
         return {each.result: each for each in self.instructions() if each.result}
@@ -283,6 +284,8 @@ def _function(line: str, groups: Mapping[str, str]) -> Function:
 
 def parse_blocks(body: str, prefix: str = "", entry: str = "%entry") -> Blocks:
     body = _NUMBERED.sub(rf"%{prefix}\1", body)
+    if '%"' in body:  # the optimiser names blocks after functions, in whatever letters those have
+        body = _QUOTED_LOCAL.sub(lambda found: f"quoted.{found[1].encode().hex()}", body)
     if "switch " in body:
         body = re.sub(r"\n +(?=i\d+ -?\w+, label |\])", " ", body)
     blocks: Blocks = {}

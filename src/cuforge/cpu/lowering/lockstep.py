@@ -7,7 +7,7 @@ The lanes meet before each such access, and the scheduler lets the earliest meet
 from cuforge.cpu.lowering import calls
 from cuforge.cpu.lowering.flow import Flow, Loop, give_loops_one_latch, reachable
 from cuforge.cpu.lowering.ir import Function, Instruction, Module, split
-from cuforge.cpu.lowering.program import HERE, Program, call_graph, callers_of
+from cuforge.cpu.lowering.program import HERE, INDIRECT, Program, call_graph, callers_of
 from cuforge.cpu.lowering.values import accesses, layout, root_of, typed
 
 _ATOMIC = ("atomicrmw", "cmpxchg")
@@ -66,7 +66,8 @@ def fresh_reads(function: Function, readers: set[str]) -> set[Instruction]:
     found = {each for each in volatile_accesses(function) if each.op == "load"}
     for each in function.instructions():
         is_atomic = each.op in _ATOMIC or (each.op == "load" and each.text.startswith("atomic "))
-        if is_atomic or each.op == "fence" or (each.op == "call" and each.callee in readers):
+        callee = INDIRECT if each.callee.startswith("%") else each.callee
+        if is_atomic or each.op == "fence" or callee in readers:
             found.add(each)
     return found
 
@@ -79,14 +80,14 @@ def may_wait(function: Function, flow: Flow, fresh: set[Instruction]) -> bool:
 def _waits(function: Function, flow: Flow, loop: Loop, fresh: set[Instruction]) -> bool:
     body = [each for label in loop.blocks for each in function.blocks[label]]
     reads = [each for each in body if each in fresh]
-    if any(each.op in ("fence", "call") for each in reads):
+    if any(map(_may_pass_on, reads)):
         reads += (each for each in body if each.op == "load")
     users: dict[str, list[str]] = {}
     for each in body:
         for name in each.locals():
-            # What decides a branch decides the phis after it; what is stored may be loaded.
+            # What decides a branch decides the phis after it.
             is_jump = each.op in ("br", "switch")
-            users.setdefault(name, []).append("jump" if is_jump else each.result or each.op)
+            users.setdefault(name, []).append("jump" if is_jump else each.result)
     users["jump"] = [
         each.result
         for label in loop.blocks - {loop.header}
@@ -102,6 +103,11 @@ def _waits(function: Function, flow: Flow, loop: Loop, fresh: set[Instruction]) 
     ):
         return True
     return any(decided.intersection(jump.locals()) for jump in leaving)
+
+
+def _may_pass_on(read: Instruction) -> bool:
+    """Says whether a loop may wait through plain loads, since this polls or makes them fresh."""
+    return read.op != "atomicrmw" or typed(split(read.text)[1])[1].startswith("0 ")
 
 
 def add_meetings(module: Module, function: Function, meeting: set[str]) -> None:

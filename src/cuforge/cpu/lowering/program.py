@@ -10,6 +10,7 @@ from cuforge.cpu.lowering.lines import Place
 
 ARGUMENTS = "%arguments"  # a kernel's one parameter: the bytes of its arguments
 HERE = "@cuforge_here"  # what headers pass for the line of the user's call
+VECTOR_ALIGNMENT = 16  # of every array, since programs read arrays as float4 and the like
 
 
 @dataclass(frozen=True)

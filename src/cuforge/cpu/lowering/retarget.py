@@ -22,6 +22,7 @@ from cuforge.cpu.lowering.lines import name_of, place_of
 from cuforge.cpu.lowering.program import (
     ARGUMENTS,
     HERE,
+    VECTOR_ALIGNMENT,
     DeviceVariable,
     Kernel,
     Options,
@@ -45,7 +46,7 @@ _NAMED_TYPE = re.compile(r'^(%(?:"[^"]*"|[-\w.$]+)) = type ', re.M)
 _OF_THE_GPU = (
     (rf"addrspacecast \(ptr addrspace\(\d+\) ({GLOBAL.pattern}) to ptr\)", r"\1"),
     (r"(?<=ptr) addrspace\(\d+\)| inrange\(-?\d+, -?\d+\)| syncscope\(\"(?!single)[^\"]*\"\)", ""),
-    (r"= addrspacecast ", "= bitcast "),
+    (r"(?<= )addrspacecast ", "bitcast "),
     (
         r"call void @llvm\.nvvm\.barrier[\w.]*\((?:i32 0)?\)",
         f"call void @cuforge_barrier(ptr {HERE})",
@@ -53,18 +54,20 @@ _OF_THE_GPU = (
     # Under separate compilation, clang makes the names of static kernels and variables unique.
     (r"(?:__|\.)(?:intern|static)(?:__|\.)[0-9a-f]{8,16}\b", ""),
     (r"DW_OP_constu, \d+, DW_OP_swap, DW_OP_xderef(?:, )?|, dwarfAddressSpace: \d+", ""),
+    (r", value: [^@\n]*@.*", ", value: ptr null)"),  # a template's argument may yet be dropped
     (r"emissionKind: DebugDirectivesOnly", "emissionKind: LineTablesOnly"),
     (r'"Dwarf Version", i32 2', '"Dwarf Version", i32 4'),
 )
 _KEPT_ATTRIBUTES = ("noinline", "alwaysinline", "inlinehint", "optnone", "noreturn", "memory(")
+_INFERRED_ATTRIBUTES = ("memory(", "mustprogress", "nofree", "norecurse", "nosync", "willreturn")
 _WEAK = ("linkonce_odr", "weak_odr", "weak")
 
 
 def read(text: str, options: Options) -> Program:
     """Parses what clang made for a GPU, and lists its kernels and variables."""
     names = {name: f"%struct.{index}" for index, name in enumerate(_NAMED_TYPE.findall(text))}
-    # Strings and assembly may hold anything, so they stay as they are.
-    parts = re.split(r'( c"[^"\n]*"| asm (?:\w+ )*"[^"\n]*")', text)
+    # Strings, assembly and paths may hold anything, so they stay as they are.
+    parts = re.split(r'((?: c| asm (?:\w+ )*|filename: |directory: )"[^"\n]*")', text)
     code = "\0".join(parts[::2])
     code = re.sub(r'%(?:"[^"\n]*"|[a-zA-Z_][-\w.$]*)', lambda m: names.get(m[0], m[0]), code)
     code = re.sub(r"@(\d+)\b", r"@unnamed.\1", code)
@@ -96,7 +99,9 @@ def adapt(program: Program) -> None:
     _stop_at_assembly(program)
     roots = [kernel.thread_function for kernel in program.kernels]
     roots += (name for name, each in program.variables.items() if each.space != Space.LITERAL)
-    exported = [each.name for each in module.defined() if options.relocatable and not each.linkage]
+    # An explicit instantiation is weak. What is only inline has a copy in each file.
+    visible = (each.name for each in module.defined() if each.linkage in ("", "weak_odr", "weak"))
+    exported = {*visible}.difference(roots) if options.relocatable else set()
     used = reachable(references(module), [*roots, *exported, HERE])
     module.functions = {name: each for name, each in module.functions.items() if name in used}
     module.variables = {name: each for name, each in module.variables.items() if name in used}
@@ -104,10 +109,10 @@ def adapt(program: Program) -> None:
     waiting = callers_of(call_graph(module), calls.WAITS)
     for function in module.functions.values():
         _set_attributes(function, options, function.name in waiting)
-        function.linkage = (
-            "" if function.name in exported and function.name not in roots else "internal"
-        )
+        function.linkage = function.linkage if function.name in exported else "internal"
     for name, variable in program.variables.items():
+        if variable.space < Space.MANAGED and module.variables[name].linkage != "external":
+            _align(module.variables[name], variable)
         _set_linkage(module.variables[name], variable.space, options)
     listed = ", ".join(f"ptr {name}" for name in roots)
     content = f"[{len(roots)} x ptr] [{listed}]"
@@ -176,6 +181,12 @@ def _list_variable(program: Program, variable: Variable) -> None:
     program.variables[variable.name] = DeviceVariable(
         symbol, _plain_name(symbol), space, size, alignment
     )
+
+
+def _align(variable: Variable, listed: DeviceVariable) -> None:
+    listed.alignment = max(listed.alignment, VECTOR_ALIGNMENT)
+    others = (each for each in variable.options if not each.startswith("align "))
+    variable.options = [f"align {listed.alignment}", *others]
 
 
 def _set_linkage(variable: Variable, space: Space, options: Options) -> None:
@@ -251,8 +262,7 @@ def _set_attributes(function: Function, options: Options, waits: bool) -> None:
         # Ours have no lines, so that all they do is put down to the line that calls them.
         if not is_kernel and (not function.subprogram or (waits and options.optimize)):
             attributes = attributes - {"noinline", "optnone"} | {"alwaysinline"}
-        # A tail call would drop the caller's line from the finding of a fault.
-        attributes |= {"uwtable", "null_pointer_is_valid", '"disable-tail-calls"="true"'}
+        attributes |= {"uwtable", "null_pointer_is_valid"}
         if not options.optimize:
             attributes.add('"frame-pointer"="all"')
         if options.os != "windows":  # where large frames are always probed
@@ -262,6 +272,14 @@ def _set_attributes(function: Function, options: Options, waits: bool) -> None:
     elif function.name.startswith("@cuforge_"):
         attributes.add("nomerge")  # merged calls would lose their lines
     function.attributes = sorted({*attributes, "nounwind", *(["convergent"] if waits else [])})
+
+
+def reset_attributes(function: Function) -> None:
+    """Forgets what the optimiser found out about a function, which later passes make untrue."""
+    kept = (each for each in function.attributes if not each.startswith(_INFERRED_ATTRIBUTES))
+    # A tail call would drop the caller's line from the finding of a fault. Until now they were
+    # allowed, since nvcc too makes a loop of such recursion.
+    function.attributes = [*kept, '"disable-tail-calls"="true"']
 
 
 def _stop_at_assembly(program: Program) -> None:

@@ -39,7 +39,9 @@ def list_bound_variables(program: Program) -> None:
         reached = reachable(edges, [kernel.thread_function, *built_in])
         kernel.variables = [name for name in bound if name in reached]
         kernel.calls_elsewhere = not elsewhere.isdisjoint(reached)
-    entries = [each.name for each in module.defined() if not each.linkage]
+    entries = [
+        each.name for each in module.defined() if each.linkage not in ("internal", "private")
+    ]
     reached = reachable(edges, [*entries, INDIRECT, *built_in])
     program.exported = [name for name in bound if name in reached]
 
@@ -216,10 +218,9 @@ def _keep_apart_from_the_host(program: Program, tables: list[str]) -> None:
     tables[:] = [names.get(name, name) for name in tables]
     for each in seen:
         each.name = names.get(each.name, each.name)
-        if (
-            isinstance(each, Variable)
-            and each.linkage == "weak_odr"
-            and program.options.os != "macos"
-        ):
+        if each.linkage == "weak_odr" and program.options.os != "macos":
             module.other_lines.append(f"${each.name[1:]} = comdat any")
-            each.options.insert(0, "comdat")
+            if isinstance(each, Variable):
+                each.options.insert(0, "comdat")
+            else:
+                each.attributes = [*each.attributes, "comdat"]

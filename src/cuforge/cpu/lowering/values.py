@@ -11,6 +11,7 @@ _TYPE = re.compile(
 )
 _SIZES = {"ptr": 8, "float": 4, "double": 8, "half": 2, "bfloat": 2, "fp128": 16}
 _INTEGER = re.compile(r"-?\d+")
+_MOST_STEPS = 12
 DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 CASTS = frozenset(
     ("trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp")
@@ -139,9 +140,12 @@ def address_of(module: Module, step: Instruction) -> Address:
 
 
 def whole_address(module: Module, definitions: Mapping[str, Instruction], pointer: str) -> Address:
-    """Follows a pointer back through every getelementptr."""
+    """Follows a pointer back through its getelementptrs, but for the long chains of unrolling."""
     offset, indices = 0, []
-    while (step := definitions.get(pointer)) and step.op == "getelementptr":
+    for _ in range(_MOST_STEPS):
+        step = definitions.get(pointer)
+        if not step or step.op != "getelementptr":
+            break
         pointer, more, more_indices = address_of(module, step)
         offset += more
         indices += more_indices
@@ -149,7 +153,7 @@ def whole_address(module: Module, definitions: Mapping[str, Instruction], pointe
 
 
 def root_of(definitions: Mapping[str, Instruction], pointer: str) -> str:
-    """Returns the base of `whole_address`, more quickly."""
+    """Returns the pointer that all its getelementptrs start from."""
     while (step := definitions.get(pointer)) and step.op == "getelementptr":
         pointer = typed(split(step.text)[1])[1]
     return pointer

@@ -21,7 +21,6 @@ _STORING = {
 }
 _OF_RANDOM_STATE = "@_ZN7cuforge6random"  # the runtime's functions that set a curandState
 _REFERENCE = re.compile(r"align (\d+) dereferenceable\((\d+)\)")
-_VECTOR_ALIGNMENT = 16
 _BY_VALUE = re.compile(r"byval\((.*)\) align (\d+)")
 
 
@@ -43,16 +42,8 @@ def watch_accesses(program: Program, function: Function) -> None:
     for block in function.blocks.values():
         rebuilt = []
         for each in block:
-            if each.op == "alloca" and int(value_of(each.text)) < _VECTOR_ALIGNMENT:
-                _align_array(each)
             rebuilt += [*_hooks(program.module, each, is_watched), each]
         block[:] = rebuilt
-
-
-def _align_array(variable: Instruction) -> None:
-    """Lets a local array be read as vectors, as it can be in a GPU's registers."""
-    if variable.text.startswith(("[", "%struct")):
-        variable.text = f"{variable.text.rpartition(' ')[0]} {_VECTOR_ALIGNMENT}"
 
 
 def hook(module: Module, beside: Instruction, name: str, *arguments: str) -> Instruction:

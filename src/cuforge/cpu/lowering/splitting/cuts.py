@@ -69,6 +69,8 @@ def _split(program: Program, kernel: Kernel, readers: set[str]) -> None:
         return
     _name_thread_indices(program, function)
     waits = _cut_at_waits(function)
+    if len(waits) >= _MOST_REGIONS:
+        return
     flow = Flow(function)
     uniformity = Uniformity(function, flow, sources_of_variation(program, function, flow))
     if not _waits_are_orderly(function, flow, uniformity):
@@ -115,6 +117,7 @@ def _has_small_locals(program: Program, function: Function) -> bool:
 def _cut_at_waits(function: Function) -> set[str]:
     """Starts a block at each instruction before which threads meet, and returns those blocks."""
     volatile, heads = lockstep.volatile_accesses(function), set()
+    endings: dict[str, str] = {}  # the last piece of each block
     for label, block in list(function.blocks.items()):
         last, pieces, previous = label, {label: []}, ""  # type: tuple[str, dict[str, list[Instruction]], str]
         for each in block:
@@ -131,8 +134,9 @@ def _cut_at_waits(function: Function) -> set[str]:
             previous = each.op if each in volatile else previous
             pieces[last].append(each)
         function.blocks |= pieces
-        for phi in (e for e in function.instructions() if e.op == "phi") if last != label else ():
-            phi.rename({label: last})
+        endings[label] = last
+    for phi in (each for each in function.instructions() if each.op == "phi"):
+        phi.rename(endings)
     return heads
 
 
