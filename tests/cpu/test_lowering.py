@@ -24,35 +24,43 @@ def test_a_path_that_looks_like_ir_stays_as_it_is(cli):
     assert "lab@2024.cu:1" in cli.ok("run", source, "--device=cpu").stderr
 
 
+_HEADER = """
+template <class T> __device__ T reversed(T value);
+struct Text {
+  const char* letters;
+  __device__ Text(const char* given) : letters(given) {}
+  __device__ virtual size_t size() const;
+};
+__device__ inline int* cells() { __shared__ int all[32]; return all; }
+"""
 _LIBRARY = """
+#include "library.cuh"
 template <class T> __device__ T reversed(T value) {
-  __shared__ T cells[32];
-  cells[threadIdx.x] = value;
+  cells()[threadIdx.x] = value;
   __syncthreads();
-  return cells[31 - threadIdx.x];
+  return cells()[31 - threadIdx.x];
 }
 template __device__ int reversed<int>(int);
-struct Text { const char* letters; __device__ Text(const char*); __device__ size_t size() const; };
-__device__ Text::Text(const char* given) : letters(given) {}
 __device__ size_t Text::size() const { size_t n = 0; while (letters[n]) ++n; return n; }
 """
 _USER = """
 #include <cstdio>
-template <class T> __device__ T reversed(T value);
-struct Text { const char* letters; __device__ Text(const char*); __device__ size_t size() const; };
+#include "library.cuh"
 __global__ void kernel() {
   const int other = reversed<int>(threadIdx.x);
-  if (!threadIdx.x) printf("%d %d\\n", other, int(Text("four").size()));
+  if (!threadIdx.x) printf("%d %d %d\\n", other, cells()[7], int(Text("four").size()));
 }
 int main() { kernel<<<1, 32>>>(); cudaDeviceSynchronize(); }
 """
 
 
-def test_other_files_can_call_an_explicit_instantiation(cli):
+@pytest.mark.parametrize("flags", [[], ["--debug"]])
+def test_files_share_instantiations_virtual_tables_and_shared_variables(cli, flags):
     (cli.folder / "cuforge.toml").write_text("separate-compilation = true\n")
+    (cli.folder / "library.cuh").write_text(_HEADER)
     (cli.folder / "library.cu").write_text(_LIBRARY)
     (cli.folder / "main.cu").write_text(_USER)
-    assert cli.ok("run", "--device=cpu").stdout == "31 4\n"
+    assert cli.ok("run", "--device=cpu", *flags).stdout == "31 7 4\n"
 
 
 def test_an_unrolled_walk_makes_code_in_proportion(cli):

@@ -116,9 +116,10 @@ __device__ int never_called(int x) { return x; }
 template <int (*function)(int), int* place>
 __device__ int ignores() { return 1; }
 __device__ int first_of(const int* cells) { return cells[0]; }
-__global__ void names_in_debug_information(int* ok) {
+__global__ void addresses_as_constants(int* ok) {
   __shared__ int cells[2];
   if (!threadIdx.x) cells[1] = 1;
+  asm volatile("" ::"l"(&cells[1]) : "memory");
   __syncthreads();
   ok[threadIdx.x] = ignores<never_called, nullptr>() == first_of(cells + 1);
 }
@@ -202,7 +203,7 @@ int main() {
   RUN(arrays_as_vectors);
   RUN(unaligned_copies);
   RUN(variadic_function);
-  RUN(names_in_debug_information);
+  RUN(addresses_as_constants);
   RUN(members);
   RUN(odd_types);
   RUN(wait_through_shared_memory, 8);

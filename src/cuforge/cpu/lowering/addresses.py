@@ -66,7 +66,7 @@ def expand_constants(function: Function) -> None:
         elif each.op in _TAKE_AGGREGATES and _HOLDS_POINTER.search(each.text):
             for kind, value in map(typed, filter(_HOLDS_POINTER.search, split(each.text))):
                 each.text = each.text.replace(f"{kind} {value}", f"{kind} {built(kind, value)}", 1)
-        if " (" in each.text and each.op[0] != "#" and " asm " not in each.text:
+        if " (" in each.text and each.op[0] != "#":
             each.text = without_expressions(each.text)
     function.entry[:0] = added
 

@@ -55,6 +55,7 @@ class DeviceVariable:
     space: Space
     size: int
     alignment: int
+    is_common: bool = False  # one variable for all the files that define it
 
 
 @dataclass

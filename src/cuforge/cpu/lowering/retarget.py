@@ -60,6 +60,7 @@ _OF_THE_GPU = (
 )
 _KEPT_ATTRIBUTES = ("noinline", "alwaysinline", "inlinehint", "optnone", "noreturn", "memory(")
 _INFERRED_ATTRIBUTES = ("memory(", "mustprogress", "nofree", "norecurse", "nosync", "willreturn")
+_EXPORTED = ("", "weak_odr", "weak")
 _WEAK = ("linkonce_odr", "weak_odr", "weak")
 
 
@@ -100,7 +101,8 @@ def adapt(program: Program) -> None:
     roots = [kernel.thread_function for kernel in program.kernels]
     roots += (name for name, each in program.variables.items() if each.space != Space.LITERAL)
     # An explicit instantiation is weak. What is only inline has a copy in each file.
-    visible = (each.name for each in module.defined() if each.linkage in ("", "weak_odr", "weak"))
+    everything: list[Function | Variable] = [*module.defined(), *module.variables.values()]
+    visible = (each.name for each in everything if each.linkage in _EXPORTED)
     exported = {*visible}.difference(roots) if options.relocatable else set()
     used = reachable(references(module), [*roots, *exported, HERE])
     module.functions = {name: each for name, each in module.functions.items() if name in used}
@@ -178,8 +180,9 @@ def _list_variable(program: Program, variable: Variable) -> None:
     size, alignment = layout(program.module, typed(variable.content)[0])
     alignment = int(variable.option("align") or alignment)
     symbol = _symbol(variable.name)
+    is_common = program.options.relocatable and variable.linkage in _WEAK
     program.variables[variable.name] = DeviceVariable(
-        symbol, _plain_name(symbol), space, size, alignment
+        symbol, _plain_name(symbol), space, size, alignment, is_common
     )
 
 
@@ -201,7 +204,7 @@ def _set_linkage(variable: Variable, space: Space, options: Options) -> None:
         return
     if space != Space.LITERAL:
         variable.qualifiers, variable.kind = "externally_initialized ", "global"
-    is_shared = variable.linkage == "" or (variable.linkage in _WEAK and space != Space.LITERAL)
+    is_shared = variable.linkage in (_EXPORTED if space == Space.LITERAL else ("", *_WEAK))
     if not (options.relocatable and is_shared):
         variable.linkage = "internal"
     elif variable.linkage:

@@ -139,8 +139,9 @@ def _variable_entry(program: Program, name: str) -> str:
     if variable.space == Space.DEVICE:
         pad(module.variables[name], _PADDING)
     if variable.space.is_bound:
+        linkage = "weak_odr" if variable.is_common and variable.space.is_shared else "internal"
         slot = module.variables[slot_of(name)] = Variable(
-            slot_of(name), "internal", "global", "ptr null"
+            slot_of(name), linkage, "global", "ptr null"
         )
         slot.qualifiers, slot.options = _thread_local(program), ["align 8"]
         if name in module.variables and (debug := module.variables[name].option("!dbg")):
