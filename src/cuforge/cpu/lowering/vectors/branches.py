@@ -10,7 +10,7 @@ import re
 from cuforge.cpu.lowering import calls
 from cuforge.cpu.lowering.flow import Loop, incoming, phis, reachable
 from cuforge.cpu.lowering.ir import Function, Instruction, Module, parse_blocks, split
-from cuforge.cpu.lowering.values import DIVISIONS, result_type, typed
+from cuforge.cpu.lowering.values import DIVISIONS, accesses, result_type, typed
 from cuforge.cpu.lowering.vectors.arithmetic import test_divisors, write_arithmetic
 from cuforge.cpu.lowering.vectors.lanes import PAST, SUFFIXES, Lanes
 from cuforge.cpu.lowering.vectors.memory import Memory
@@ -174,6 +174,8 @@ class _Branches:
         *block, jump = self._blocks[label]
 
         def goes_by_lane(each: Instruction) -> bool:
+            if each.op == "call" and accesses(each):  # the same copy need be made only once
+                return not all(map(lanes.is_uniform, each.locals()))
             return is_serial(each) and (not each.result or each.result in lanes.uniformity.varying)
 
         for by_lane, run in itertools.groupby(block, goes_by_lane):
