@@ -15,7 +15,7 @@ namespace {
 using api::Image;
 
 constexpr int kOutside = -1;
-constexpr int kWhole = 256;  // a filter's weights have eight fractional bits
+constexpr int kFractionBits = 8, kWhole = 1 << kFractionBits;  // of a filter's weights
 
 template <class T>
 T load(const void* address) {
@@ -54,7 +54,13 @@ unsigned read_channel(const Image& image, const char* address) {
   return bits_of(std::max(-1.0f, static_cast<float>(value) / largest));
 }
 
-Texel read(const Image& image, int x, int y, int z) {
+// Without SSE4.1, std::floor is a call.
+inline long long round_down(double value) {
+  const long long whole = static_cast<long long>(value);
+  return whole - (whole > value);
+}
+
+inline Texel read(const Image& image, int x, int y, int z) {
   Texel texel = {};
   if (x == kOutside || y == kOutside || z == kOutside) {
     std::memcpy(texel.channels, image.sampling.borderColor, sizeof texel);
@@ -62,14 +68,14 @@ Texel read(const Image& image, int x, int y, int z) {
   }
   const cudaChannelFormatDesc& format = image.layout.format;
   const char* element = image.at(x, y, z);
+  if (format.x == 32 && !format.y) return {{load<unsigned>(element)}};
   const int count = format.z ? 4 : format.y ? 2 : 1;
   for (int index = 0; index < count; ++index)
     texel.channels[index] = read_channel(image, element + index * format.x / 8);
   return texel;
 }
 
-int address(const Image& image, int axis, long long index, long long size) {
-  if (index >= 0 && index < size) return index;
+int address_beyond(const Image& image, int axis, long long index, long long size) {
   const cudaTextureAddressMode mode = image.sampling.addressMode[axis];
   if (mode == cudaAddressModeBorder) return kOutside;
   // Wrapping and mirroring need normalized coordinates; without them a GPU clamps.
@@ -80,22 +86,26 @@ int address(const Image& image, int axis, long long index, long long size) {
   return phase < size ? phase : period - 1 - phase;
 }
 
+inline int address(const Image& image, int axis, long long index, long long size) {
+  return index >= 0 && index < size ? index : address_beyond(image, axis, index, size);
+}
+
 // The two elements around a coordinate, and the weight of the second.
 struct Span {
   int index[2];
   int weight;
 };
 
-Span locate(const Image& image, int axis, float coordinate, bool between) {
+[[gnu::always_inline]] inline Span locate(const Image& image, int axis, float coordinate,
+                                          bool between) {
   const size_t sizes[] = {image.layout.extent.width, image.layout.rows(), image.layout.slices()};
   const long long size = sizes[axis];
   double place = std::isnan(coordinate) ? 0 : std::clamp<double>(coordinate, -1e10, 1e10);
-  if (image.sampling.normalizedCoords) place *= size;
-  if (!between) return {{address(image, axis, std::floor(place), size), 0}, 0};
-  const double steps = std::floor((place - 0.5) * kWhole + 0.5);
-  const long long first = std::floor(steps / kWhole);
+  if (image.sampling.normalizedCoords) place = std::clamp(place * size, -1e15, 1e15);
+  if (!between) return {{address(image, axis, round_down(place), size), 0}, 0};
+  const long long steps = round_down((place - 0.5) * kWhole + 0.5), first = steps >> kFractionBits;
   return {{address(image, axis, first, size), address(image, axis, first + 1, size)},
-          static_cast<int>(steps - static_cast<double>(first) * kWhole)};
+          static_cast<int>(steps & (kWhole - 1))};
 }
 
 int share(int weight, int fraction) { return (weight * fraction + kWhole / 2) / kWhole; }
@@ -105,6 +115,7 @@ Texel blend(const Image& image, const Span& x, const Span& y, const Span& z) {
   double sums[4] = {};
   for (int k = 0; k < 2; ++k) {
     const int slice = k ? z.weight : kWhole - z.weight;
+    if (!slice) continue;
     const int right = share(slice, x.weight), left = slice - right;
     const int first = share(left, kWhole - y.weight), last = share(right, y.weight);
     const int weights[4] = {first, right - last, left - first, last};

@@ -41,9 +41,7 @@ bool stands_as_before(Worker& w, const char* bottom) {
   return true;
 }
 
-std::optional<double> start_other_work() {
-  return start_work_beside_stall(admit_other_launches());
-}
+std::optional<double> start_other_work() { return start_work_beside_stall(admit_other_launches()); }
 
 void warn_of_long_wait(const Worker& w, Site site) {
   report({"cpu-deadlock", "warning", "this loop has polled for 30 s, and no thread has finished",

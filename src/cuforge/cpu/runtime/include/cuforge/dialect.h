@@ -60,8 +60,8 @@ CUFORGE_END
 // The host's address of a device function is of no use on either side.
 #define CUFORGE_DEVICE_FUNCTION(...) (*reinterpret_cast<decltype(&__VA_ARGS__)>(16))
 
-#define CUFORGE_SHARED_OBJECT(name)                                                         \
-  cuforge_type_of_##name& name = *[] {                                                      \
+#define CUFORGE_SHARED_OBJECT(name)                                                       \
+  cuforge_type_of_##name& name = *[] {                                                    \
     alignas(cuforge_type_of_##name) __shared__ char name[sizeof(cuforge_type_of_##name)]; \
-    return reinterpret_cast<cuforge_type_of_##name*>(name);                                 \
+    return reinterpret_cast<cuforge_type_of_##name*>(name);                               \
   }();

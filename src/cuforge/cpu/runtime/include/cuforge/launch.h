@@ -55,8 +55,8 @@ __attribute__((used, nodebug)) static void** find_module(void*) {
 #ifdef CUFORGE_REGISTER_LINKED
 // Under separate compilation, it calls this instead.
 __attribute__((used, nodebug)) static void register_linked(void (*register_all)(void**), void*,
-                                                           void*, void*)
-    asm(CUFORGE_REGISTER_LINKED);
+                                                           void*,
+                                                           void*) asm(CUFORGE_REGISTER_LINKED);
 static void register_linked(void (*register_all)(void**), void*, void*, void*) {
   register_all(find_module(nullptr));
 }

@@ -33,7 +33,8 @@ inline float between(float x, float low, float high) {
 // sin(x + quarters * pi / 2), for an x that is small enough to be reduced in doubles.
 inline float turned_sine(float x, int quarters) {
   const double turns = __builtin_rint(x * 0.63661977236758138);
-  const double r = __builtin_fma(turns, -6.123233995736766e-17, __builtin_fma(turns, -1.5707963267948966, x));
+  const double r =
+      __builtin_fma(turns, -6.123233995736766e-17, __builtin_fma(turns, -1.5707963267948966, x));
   const int quadrant = int(bits_as<long long>(turns + 0x1.8p52)) + quarters;
   const bool is_cosine = quadrant & 1;
   const float z = float(r * r), first = is_cosine ? 1 : float(r);
@@ -59,7 +60,8 @@ inline double fine_log2(double x) {
 inline double fine_exp2(double x) {
   const double whole = __builtin_rint(x), r = (x - whole) * 0.69314718055994531;
   const double tail = 1 / 720.0 + r * (1 / 5040.0 + r * (1 / 40320.0 + r * (1 / 362880.0)));
-  const double sum = 1 + r * (1 + r * (1 / 2.0 + r * (1 / 6.0 + r * (1 / 24.0 + r * (1 / 120.0 + r * tail)))));
+  const double sum =
+      1 + r * (1 + r * (1 / 2.0 + r * (1 / 6.0 + r * (1 / 24.0 + r * (1 / 120.0 + r * tail)))));
   return sum * bits_as<double>((bits_as<unsigned long long>(whole + 0x1.8p52) + 1023) << 52);
 }
 
