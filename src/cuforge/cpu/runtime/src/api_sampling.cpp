@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "addresses.h"
 #include "api_arrays.h"
 #include "faults.h"
 
