@@ -52,12 +52,12 @@ int round_trip(int value) {
 """
 
 
-def test_only_host_pointers_are_warned_of(cli):
+def test_a_host_pointer_faults_where_a_small_overrun_does_not(cli):
     (cli.folder / "pointers.cu").write_text(POINTERS, encoding="utf-8")
     result = cli.ok("run", "pointers.cu", "--device=cpu")
-    assert result.stdout == "cuforge CPU device: 0\n"
+    assert result.stdout == f"cuforge CPU device: {700 + 700}\n"
     lines = re.findall(r"warning\[illegal-address\].*\n.*pointers\.cu:(\d+)", result.stderr)
-    assert lines == ["10", "11"]
+    assert lines == ["3"]
 
 
 def test_each_difference_that_has_no_line_is_warned_of_once(cli):

@@ -20,6 +20,7 @@ _DELIBERATE = {
     "api_errors": {"memory-leak"},
     "api_sticky_errors": {"out-of-bounds", "memory-leak"},
     "lock_step": {"shared-memory-race"},
+    "split_kernels": {"divergent-barrier"},
     "waiting": {"shared-memory-race"},
 }
 

@@ -68,15 +68,28 @@ def _aligned_sizes(module: Module) -> dict[int, bool]:
     return {size: holds for size, holds in only_numbers.items() if size not in unaligned}
 
 
+def _step_to(definitions: Mapping[str, Instruction], pointer: str) -> str:
+    """Returns the operands of the getelementptr, instruction or constant, that makes a pointer."""
+    if pointer.startswith("getelementptr"):
+        return pointer[pointer.index("(") + 1 : -1]
+    step = definitions.get(pointer)
+    return step.text if step and step.op == "getelementptr" else ""
+
+
 def _spans_elements(
     module: Module, definitions: Mapping[str, Instruction], pointer: str, size: int
 ) -> bool:
     """Says whether a pointer was made for an element of fewer than `size` bytes."""
-    while (step := definitions.get(pointer)) and step.op == "getelementptr":
-        first, base, index, *_ = split(step.text)
+    while operands := _step_to(definitions, pointer):
+        first, base, index, *_ = split(operands)
         kind, pointer = typed(first)[0], typed(base)[1]
+        # clang writes a constant address, and that of a base class, as a number of bytes.
+        if kind == "i8" and pointer in module.variables:
+            kind = typed(module.variables[pointer].content)[0]
+            if "%" in kind or "{" in kind:
+                return False
+        elif kind == "i8" and "%" not in index:
+            return False
         if (element := layout(module, re.sub(r"\[\d+ x |\]", "", kind))[0]) != size:
-            # clang writes a constant address, and that of a base class, as a number of bytes.
-            is_member = kind == "i8" and (pointer[0] == "@" or "%" not in index)
-            return element < size and not is_member
+            return element < size
     return False
