@@ -1,6 +1,5 @@
 // needs: thrust
 // libcu++ on both sides, above all the parts that are inline PTX on a GPU.
-// Its expected output is not from a GPU yet; record.py records it there.
 #include <cstdio>
 #include <cuda/atomic>
 #include <cuda/bit>

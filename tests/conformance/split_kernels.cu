@@ -1,5 +1,4 @@
 // Waits whose threads do not all take one path, which decides how the CPU device runs a kernel.
-// Its expected output is not from a GPU yet; record.py records it there.
 #include <cstdio>
 
 __global__ void early_return(int* out) {

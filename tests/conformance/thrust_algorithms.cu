@@ -1,6 +1,5 @@
 // needs: thrust
 // Every family of Thrust's algorithms, with lambdas that only the device can call.
-// Its expected output is not from a GPU yet; record.py records it there.
 #include <thrust/adjacent_difference.h>
 #include <thrust/binary_search.h>
 #include <thrust/complex.h>
