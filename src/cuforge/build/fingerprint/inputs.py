@@ -23,7 +23,8 @@ from cuforge.system.files import content_of
 Search = tuple[tuple[str, ...], str]  # folders, and the name that is sought in them
 
 _LIBRARY_NAMES = ("lib{}.so", "lib{}.a", "lib{}.dylib", "lib{}.dll.a", "{}.lib", "{}.dll")
-_DEFAULT_LIBRARY = re.compile(rb'/DEFAULTLIB:(?:"([^"\0]+)"|([^\s"\0]+))')
+# Nothing ends the last directive of an object, so any bytes may follow its name.
+_DEFAULT_LIBRARY = re.compile(rb'/DEFAULTLIB:(?:"([^"\0]+)"|([^\0- "]+?(?i:\.lib)|[^\0- "]+))')
 
 
 @dataclass
